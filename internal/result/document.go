@@ -1,0 +1,15 @@
+package result
+
+// Schema is the version of the JSON that commands print. Keys may be added within one version.
+const Schema = 1
+
+// Document is what --format json prints. A nil list is left out, and an empty one is printed.
+type Document struct {
+	Schema      int          `json:"schema"`
+	Experiment  *Identity    `json:"experiment"`
+	Results     []Summary    `json:"results,omitzero"`
+	Comparisons []Comparison `json:"comparisons,omitzero"`
+	Series      []Series     `json:"series,omitzero"`
+	Failures    []Failure    `json:"failures,omitzero"`
+	Notes       Notes        `json:"notes"`
+}

@@ -1,0 +1,109 @@
+package result
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"iter"
+	"time"
+)
+
+// Kind is how an experiment came about.
+type Kind string
+
+// The kinds of experiment.
+const (
+	KindRun     Kind = "run"
+	KindFile    Kind = "file"
+	KindCommits Kind = "commits"
+	KindBisect  Kind = "bisect"
+)
+
+// InHistory reports whether experiments of this kind are points of a series.
+func (k Kind) InHistory() bool { return k != KindCommits && k != KindBisect }
+
+// Host is what a target turned out to be.
+type Host struct {
+	Target  string `json:"target"`
+	Machine string `json:"machine"`
+	// Facts are what may explain a difference: cpu, gpu, driver, governor, thermal_zone and so on.
+	Facts Params `json:"facts"`
+}
+
+// Experiment is the runs of one sweep or one file.
+type Experiment struct {
+	ID     int64 // local to one store; 0 when not stored
+	UID    string
+	Kind   Kind
+	Suite  string
+	Time   time.Time // zero when a file does not tell
+	Commit string    // a full hash where known
+	Dirty  bool      // the working tree differed from Commit
+	Tags   Params
+	Hosts  []Host
+	Notes  Notes
+
+	Origin   string // the file that it was read from, or the suite's file
+	Checkout string // the folder that it was run or imported from; it decides @latest
+
+	Command   string   // the command line that repeats it
+	SuiteText string   // the suite as written
+	Recipe    string   // a digest of all that decides what a run measures; resuming needs it equal
+	Seed      uint64   // decides the order within rounds
+	Cases     []Case   // the planned cases, in the order in which tables show them
+	By        string   // the parameter that it compares along, if any
+	Followers []string // parameters that only go with By, and so do not set cases apart
+	Spread    bool     // its targets were declared alike, so they do not set cases apart
+	Finished  bool
+
+	Executions []Execution
+}
+
+// NewUID returns a random identifier for an experiment, an execution or a sitting.
+func NewUID() string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // documented never to fail
+	return hex.EncodeToString(id[:])
+}
+
+// Standing yields the executions that count, good or failed: all but the discarded ones and the
+// lost ones that a later attempt replaced.
+func (x *Experiment) Standing() iter.Seq[*Execution] {
+	return func(yield func(*Execution) bool) {
+		replaced := x.replaced()
+		for i := range x.Executions {
+			e := &x.Executions[i]
+			if e.Status != Discarded && !replaced[e] && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// replaced finds the lost executions whose run was attempted again. Attempts of one run are
+// numbered across the targets that share it, so the later one may be on another target.
+func (x *Experiment) replaced() map[*Execution]bool {
+	type slot struct {
+		key, commit string
+		round       int
+	}
+	lost := map[slot][]*Execution{}
+	for i := range x.Executions {
+		if e := &x.Executions[i]; e.Status == Lost {
+			s := slot{e.Case.Key(), e.Commit, e.Round}
+			lost[s] = append(lost[s], e)
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	replaced := map[*Execution]bool{}
+	for i := range x.Executions {
+		later := &x.Executions[i]
+		for _, e := range lost[slot{later.Case.Key(), later.Commit, later.Round}] {
+			if later.Attempt > e.Attempt && (x.Spread || later.Target == e.Target) {
+				replaced[e] = true
+			}
+		}
+	}
+	return replaced
+}

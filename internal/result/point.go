@@ -1,0 +1,64 @@
+package result
+
+import (
+	"time"
+
+	"steadybench/internal/stats"
+	"steadybench/internal/unit"
+)
+
+// Point is one experiment's summary of one series.
+type Point struct {
+	Suite   string
+	Case    Case
+	Metric  Metric
+	Machine string
+
+	ExperimentID  int64
+	ExperimentUID string
+	Time          time.Time
+	Commit        string
+
+	Runs int // good runs; at least 1
+	Mean float64
+	SD   Number
+}
+
+// Points summarises the experiment's good runs for each case, metric and machine, in order of
+// first appearance. Runs in a unit that does not convert to the first one's make a point apart.
+func (x *Experiment) Points() []Point {
+	type key struct {
+		machine, caseKey, metric string
+		over, under              unit.Dimension
+	}
+	var points []Point
+	var moments []stats.Moments
+	index := map[key]int{}
+	for e := range x.Standing() {
+		if e.Status != OK {
+			continue
+		}
+		for _, run := range e.Runs {
+			k := key{machine: e.Machine, caseKey: run.Case.Key()}
+			for _, m := range run.Measurements {
+				k.metric = m.Name
+				k.over, k.under = unit.Dimensions(m.Unit)
+				i, seen := index[k]
+				if !seen {
+					i, index[k] = len(points), len(points)
+					moments = append(moments, stats.Moments{})
+					points = append(points, Point{
+						Suite: x.Suite, Case: run.Case, Metric: m.Metric, Machine: e.Machine,
+						ExperimentID: x.ID, ExperimentUID: x.UID, Time: x.Time, Commit: x.Commit,
+					})
+				}
+				value, _ := unit.Convert(m.Value, m.Unit, points[i].Metric.Unit)
+				moments[i].Add(value)
+			}
+		}
+	}
+	for i := range points {
+		points[i].Runs, points[i].Mean, points[i].SD = moments[i].N, moments[i].Mean(), Number(moments[i].SD())
+	}
+	return points
+}

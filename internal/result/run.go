@@ -1,0 +1,96 @@
+package result
+
+import "time"
+
+// Measurement is what one run gave for one metric. A missing value has no Measurement.
+type Measurement struct {
+	Metric
+	Value    float64 // the reduced readings; always finite
+	Count    int     // readings behind Value, skipped ones not counted
+	SD       Number  // of those readings; missing for one
+	Min, Max float64
+	Skipped  int // readings dropped as warm-up
+
+	// Repeats is set when the tool repeated the measurement itself, so that SD is the deviation of
+	// independent repetitions and not of steps: their number, or UnknownRepeats.
+	Repeats int
+
+	Notes    Notes
+	Readings *Readings // nil unless asked for; includes the skipped ones
+}
+
+// UnknownRepeats marks a reported mean and deviation that come without a count.
+const UnknownRepeats = -1
+
+// Single returns the measurement of a metric with one reading.
+func Single(metric Metric, value float64) Measurement {
+	return Measurement{Metric: metric, Value: value, Count: 1, SD: Missing(), Min: value, Max: value}
+}
+
+// Run is one execution of one case, and the unit of statistics.
+type Run struct {
+	Case         Case
+	Measurements []Measurement
+}
+
+// Find returns the run's measurement of the named metric, or nil.
+func (r *Run) Find(metric string) *Measurement {
+	for i := range r.Measurements {
+		if r.Measurements[i].Name == metric {
+			return &r.Measurements[i]
+		}
+	}
+	return nil
+}
+
+// Status is how an execution ended.
+type Status string
+
+// The statuses. Only OK enters the statistics.
+const (
+	OK       Status = "ok"
+	Failed   Status = "failed"
+	TimedOut Status = "timeout"
+	// Lost means that the target or the scheduler went away. The run is still owed, and counts as
+	// failed until a later attempt of the same round replaces it.
+	Lost Status = "lost"
+	// Discarded is a throttled attempt that is repeated. It counts as neither good nor failed.
+	Discarded Status = "discarded"
+)
+
+// Execution is one process (or one trial of a log). It never changes; a retry is a new attempt.
+type Execution struct {
+	UID     string
+	Case    Case
+	Target  string // as the user named it, such as adb:SERIAL; empty for files
+	Machine string
+	Node    string // the cluster node, where a scheduler chose one
+	Commit  string // set where the experiment measures several commits
+	Round   int    // from 1; 0 where runs have no rounds
+	Attempt int    // from 1
+	// Sitting is shared by executions made without a break. Two runs are a pair when they have the
+	// same non-empty Sitting and the same Round above 0.
+	Sitting string
+	Start   time.Time
+
+	Status    Status
+	Reason    string // why it is not OK, in one line
+	Tail      string // the end of the output, when it is not OK
+	Throttled bool
+	Notes     Notes
+
+	// Runs has one entry per case that the process printed. What belongs to the process itself
+	// (wall_time, sensors) is in the run whose Case is the execution's own.
+	Runs []Run
+}
+
+// Own returns the run of the execution's own case, or nil.
+func (e *Execution) Own() *Run {
+	key := e.Case.Key()
+	for i := range e.Runs {
+		if e.Runs[i].Case.Key() == key {
+			return &e.Runs[i]
+		}
+	}
+	return nil
+}

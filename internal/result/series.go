@@ -1,0 +1,26 @@
+package result
+
+import "time"
+
+// Series is the history of one suite, case, metric and machine. Its lists run in step.
+type Series struct {
+	Suite string `json:"suite"`
+	Case
+	Metric  string       `json:"metric"`
+	Unit    string       `json:"unit"`
+	Better  Direction    `json:"better"`
+	Machine *string      `json:"machine"`
+	Values  []float64    `json:"values"`
+	Times   []*time.Time `json:"times"`
+	Commits []*string    `json:"commits"`
+	Level   Number       `json:"level"` // since the last change
+	Changes []Change     `json:"changes"`
+	Notes   Notes        `json:"notes"`
+}
+
+// Change is a lasting step in a series.
+type Change struct {
+	Index     int     `json:"index"` // of the first point of the new level
+	ChangePct Number  `json:"change_pct"`
+	Verdict   Verdict `json:"verdict"`
+}
