@@ -53,6 +53,8 @@ type Experiment struct {
 	By        string   // the parameter that it compares along, if any
 	Followers []string // parameters that only go with By, and so do not set cases apart
 	Spread    bool     // its targets were declared alike, so they do not set cases apart
+	Commits   []string // the commits that it measures side by side, in the order given
+	MaxRuns   int      // the limit of --runs auto; 0 when the number of runs was fixed
 	Finished  bool
 
 	Executions []Execution

@@ -1,0 +1,84 @@
+// Package cli wires flags to the packages that do the work, with one file per command.
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// Streams are the process's standard streams. Results go to Out; progress, notes and errors to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// app is what every command shares.
+type app struct {
+	Streams
+	args      []string
+	dir       string // the current folder
+	storeFlag string
+}
+
+// Run executes one command line and returns its exit status.
+func Run(args []string, streams Streams) int {
+	dir, _ := os.Getwd() // without it, paths stay relative
+	a := &app{Streams: streams, args: args, dir: dir}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	return a.exitStatus(root.ExecuteContext(context.Background()))
+}
+
+// The groups of the help page.
+const (
+	groupMeasure = "measure"
+	groupRead    = "read"
+	groupStore   = "store"
+	groupScripts = "scripts"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "steadybench",
+		Short: "Measure how fast a workload is, and whether a change made it faster",
+		Example: `  steadybench run -c './train --batch {batch}' -p batch=8,16,32
+  steadybench table train.log
+  steadybench compare @latest~1 @latest`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&a.storeFlag, "store", "",
+		"where runs are kept: a `FILE` or postgres://… (default $STEADYBENCH_STORE, else .steadybench/results.db)")
+	root.SetFlagErrorFunc(explainFlagError)
+	for _, group := range []struct {
+		id, title string
+		commands  []*cobra.Command
+	}{
+		{groupMeasure, "Measure:", []*cobra.Command{
+			// measuring commands
+		}},
+		{groupRead, "Read results:", []*cobra.Command{
+			// reading commands
+		}},
+		{groupStore, "Manage the store:", []*cobra.Command{
+			// store commands
+		}},
+		{groupScripts, "Ready-made jobs:", []*cobra.Command{
+			// the replaced scripts
+		}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.id
+			root.AddCommand(command)
+		}
+	}
+	return root
+}

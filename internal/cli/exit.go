@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"steadybench/internal/suggest"
+	"steadybench/internal/target"
+)
+
+// The exit statuses. Any error without one of its own is bad usage or input.
+const (
+	exitRegression  = 1
+	exitBadInput    = 2
+	exitRunsFailed  = 3
+	exitInterrupted = 130
+)
+
+// exitError ends a command with a given status. An empty message prints nothing.
+type exitError struct {
+	status  int
+	message string
+}
+
+func (e exitError) Error() string { return e.message }
+
+func (a *app) exitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	status, message := exitBadInput, err.Error()
+	if exit, ok := errors.AsType[exitError](err); ok {
+		status = exit.status
+	} else if errors.Is(err, context.Canceled) {
+		status, message = exitInterrupted, "interrupted"
+	} else if errors.Is(err, target.ErrLost) {
+		status = exitRunsFailed
+	}
+	if message != "" {
+		fmt.Fprintln(a.Err, "steadybench:", strings.TrimSpace(message))
+	}
+	return status
+}
+
+// interruptible returns a context that ends on Ctrl-C, SIGTERM or a closed terminal, for commands
+// that have something to put back. A second signal ends the process at once.
+func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	// With a listener, a closed pipe is a write error and no longer kills us in mid-sweep.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(parent, signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if closest := suggest.Closest(unknown.GetSpecifiedName(), names); closest != "" {
+			return fmt.Errorf("%w; did you mean --%s?", err, closest)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}

@@ -1,0 +1,71 @@
+// Package git asks the user's git about commits. It never changes a working tree, index or branch.
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Root returns the top of the working tree that holds dir, or "" outside one. It starts no process.
+func Root(dir string) string {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return ""
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Head returns the full hash of the commit checked out in dir, and whether tracked files differ
+// from it. The hash is "" without git, outside a repository, or before its first commit.
+func Head(ctx context.Context, dir string) (commit string, dirty bool) {
+	if Root(dir) == "" {
+		return "", false
+	}
+	status, err := run(ctx, dir, "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--no-ahead-behind")
+	if err != nil {
+		return "", false
+	}
+	for line := range strings.Lines(status) {
+		if hash, ok := strings.CutPrefix(line, "# branch.oid "); ok && !strings.HasPrefix(hash, "(") {
+			commit = strings.TrimSpace(hash)
+		}
+		dirty = dirty || !strings.HasPrefix(line, "#")
+	}
+	return commit, dirty && commit != ""
+}
+
+// Short abbreviates a full hash for display, and leaves any other name alone.
+func Short(commit string) string {
+	if len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == "" {
+		return commit[:8]
+	}
+	return commit
+}
+
+// run returns git's standard output without its last newline.
+func run(ctx context.Context, dir string, args ...string) (string, error) {
+	// Without the option, git status would refresh the user's index.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		if reason := strings.TrimSpace(stderr.String()); reason != "" {
+			return "", fmt.Errorf("git %s: %s", args[0], reason)
+		}
+		return "", fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}

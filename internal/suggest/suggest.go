@@ -1,0 +1,64 @@
+// Package suggest finds what a misspelled name was meant to be.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	longestWord = 64
+	mostListed  = 16
+)
+
+// Closest returns the candidate that word most likely means, or "" when none is near.
+func Closest(word string, candidates []string) string {
+	if len(word) > longestWord {
+		return ""
+	}
+	best, limit := "", 1+len(word)/4
+	for _, candidate := range candidates {
+		if d := distance(fold(word), fold(candidate)); d <= limit && d < len(word) {
+			best, limit = candidate, d-1
+		}
+	}
+	return best
+}
+
+// Hint ends a message about an unknown word: `; did you mean "metrics"?`, or a list of choices.
+func Hint(word string, candidates []string) string {
+	switch closest := Closest(word, candidates); {
+	case closest != "":
+		return fmt.Sprintf("; did you mean %q?", closest)
+	case len(candidates) == 0:
+		return ""
+	case len(candidates) > mostListed:
+		return fmt.Sprintf("; choose from %s and %d more", strings.Join(candidates[:mostListed], ", "), len(candidates)-mostListed)
+	}
+	return "; choose from " + strings.Join(candidates, ", ")
+}
+
+func fold(word string) string { return strings.ReplaceAll(strings.ToLower(word), "-", "_") }
+
+// distance counts insertions, deletions, substitutions and swaps of neighbours.
+func distance(a, b string) int {
+	rows := make([][]int, len(a)+1)
+	for i := range rows {
+		rows[i] = make([]int, len(b)+1)
+		for j := range rows[i] {
+			if i == 0 || j == 0 {
+				rows[i][j] = i + j
+				continue
+			}
+			substitute := rows[i-1][j-1]
+			if a[i-1] != b[j-1] {
+				substitute++
+			}
+			rows[i][j] = min(substitute, rows[i-1][j]+1, rows[i][j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				rows[i][j] = min(rows[i][j], rows[i-2][j-2]+1)
+			}
+		}
+	}
+	return rows[len(a)][len(b)]
+}
