@@ -1,0 +1,116 @@
+// Package analyze turns runs into summaries, comparisons and trends.
+package analyze
+
+import (
+	"slices"
+
+	"steadybench/internal/result"
+)
+
+// Observation is one good run's value of one metric.
+type Observation struct {
+	Value       float64 // in the sample's unit, which may not be the measurement's
+	Execution   *result.Execution
+	Measurement *result.Measurement
+	Experiment  *result.Experiment
+}
+
+// Sample is the runs of one case for one metric. Its Case has target and commit as parameters
+// where those vary.
+type Sample struct {
+	Case   result.Case
+	Metric result.Metric
+	// Judged marks the metrics that tables show and verdicts cover.
+	Judged       bool
+	Observations []Observation // by experiment, then by round; none when every run failed
+	Failures     []*result.Execution
+	Notes        result.Notes
+}
+
+// Values returns the value of each good run.
+func (s *Sample) Values() []float64 {
+	values := make([]float64, len(s.Observations))
+	for i, o := range s.Observations {
+		values[i] = o.Value
+	}
+	return values
+}
+
+// Samples groups the good runs by case and metric. A case's samples are adjacent, printed metrics
+// first, and the cases are in their planned order, whatever order they ran in.
+func Samples(experiments []result.Experiment, selection Selection) ([]Sample, error) {
+	groups, err := gather(experiments, selection.names())
+	if err != nil {
+		return nil, err
+	}
+	addPlaceholders(groups, selection.Metrics)
+	arrangeMetrics(groups)
+	for _, g := range groups {
+		g.finish()
+	}
+	if groups, err = selection.apply(groups); err != nil {
+		return nil, err
+	}
+	var samples []Sample
+	for _, g := range groups {
+		samples = append(samples, g.samples...)
+	}
+	return samples, nil
+}
+
+// ByCase splits what Samples returned into each case's samples.
+func ByCase(samples []Sample) [][]Sample {
+	var cases [][]Sample
+	start := 0
+	for i := range samples {
+		last := i+1 == len(samples)
+		if last || samples[i+1].Case.Benchmark != samples[i].Case.Benchmark || !slices.Equal(samples[i+1].Case.Params, samples[i].Case.Params) {
+			cases = append(cases, samples[start:i+1])
+			start = i + 1
+		}
+	}
+	return cases
+}
+
+// Failures lists the runs that gave no value, in the order of the cases.
+func Failures(experiments []result.Experiment) []result.Failure {
+	var failures []result.Failure
+	for _, p := range place(experiments, nil) {
+		if p.Status != result.OK {
+			failures = append(failures, failure(p.label(p.Case), p.Execution))
+		}
+	}
+	return failures
+}
+
+// FailuresOf lists the failed runs behind the samples, each once. Unlike Failures, it leaves out
+// the cases that a selection dropped.
+func FailuresOf(samples []Sample) []result.Failure {
+	var failures []result.Failure
+	seen := map[*result.Execution]bool{}
+	for i := range samples {
+		for _, e := range samples[i].Failures {
+			if !seen[e] {
+				seen[e] = true
+				failures = append(failures, failure(samples[i].ProcessCase(e), e))
+			}
+		}
+	}
+	return failures
+}
+
+// ProcessCase returns the case of one of the sample's executions as tables label it: without the
+// parameters that the process printed, and with target and commit where those vary.
+func (s *Sample) ProcessCase(e *result.Execution) result.Case {
+	c := e.Case
+	for _, name := range []string{result.TargetName, result.CommitName} {
+		if value, ok := s.Case.Params.Get(name); ok {
+			c.Params = c.Params.With(name, value)
+		}
+	}
+	return c
+}
+
+func failure(c result.Case, e *result.Execution) result.Failure {
+	return result.Failure{Case: c, Round: result.NilIfZero(e.Round), Status: e.Status, Reason: e.Reason, Tail: e.Tail}
+}

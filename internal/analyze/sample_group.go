@@ -1,0 +1,216 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+
+	"steadybench/internal/result"
+	"steadybench/internal/unit"
+)
+
+// process is the executions of one planned case on one target and commit.
+type process struct {
+	rank          int
+	failures      []*result.Execution
+	hasRow        bool
+	printsPrimary bool
+}
+
+// group is one case with its samples: a row of the table.
+type group struct {
+	result.Case
+	first     *placed // it tells the target and commit where they do not vary
+	processes []*process
+	runs      int
+	samples   []Sample
+}
+
+func (g *group) find(metric string) *Sample {
+	for i := range g.samples {
+		if g.samples[i].Metric.Name == metric {
+			return &g.samples[i]
+		}
+	}
+	return nil
+}
+
+type gatherer struct {
+	groups    []*group
+	byCase    map[string]*group
+	processes map[string]*process
+	units     map[string]string // each metric's first unit
+}
+
+func gather(experiments []result.Experiment, named []string) ([]*group, error) {
+	all := gatherer{byCase: map[string]*group{}, processes: map[string]*process{}, units: map[string]string{}}
+	executions := place(experiments, named)
+	for i := range executions {
+		if err := all.add(&executions[i]); err != nil {
+			return nil, err
+		}
+	}
+	for i := range executions {
+		if p := &executions[i]; p.Status != result.OK {
+			all.addFailure(p)
+		}
+	}
+	// What a process printed comes before the row that only holds its wall_time.
+	slices.SortStableFunc(all.groups, func(a, b *group) int { return a.position() - b.position() })
+	return all.groups, nil
+}
+
+func (g *group) position() int {
+	printed := slices.ContainsFunc(g.samples, func(s Sample) bool { return CompareRoles(s.Metric.Role, result.Clock) < 0 })
+	if printed {
+		return 2 * g.processes[0].rank
+	}
+	return 2*g.processes[0].rank + 1
+}
+
+func (all *gatherer) process(p *placed) *process {
+	key := p.label(p.Case).Key()
+	if all.processes[key] == nil {
+		all.processes[key] = &process{rank: len(all.processes)}
+	}
+	return all.processes[key]
+}
+
+func (all *gatherer) group(p *placed, c result.Case, owner *process) *group {
+	c = p.label(c)
+	key := c.Key()
+	g := all.byCase[key]
+	if g == nil {
+		g = &group{Case: c, first: p}
+		all.byCase[key] = g
+		all.groups = append(all.groups, g)
+	}
+	if !slices.Contains(g.processes, owner) {
+		g.processes = append(g.processes, owner)
+	}
+	owner.hasRow = true
+	return g
+}
+
+func (all *gatherer) add(p *placed) error {
+	owner := all.process(p)
+	if p.Status != result.OK {
+		return nil
+	}
+	for _, run := range p.Runs {
+		if len(run.Measurements) == 0 {
+			continue
+		}
+		g := all.group(p, run.Case, owner)
+		g.runs++
+		for i := range run.Measurements {
+			m := &run.Measurements[i]
+			owner.printsPrimary = owner.printsPrimary || m.Role == result.Primary
+			if err := all.observe(g, p, m); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addFailure charges a failed execution to its process, and gives the process a row when no good
+// run has.
+func (all *gatherer) addFailure(p *placed) {
+	owner := all.process(p)
+	owner.failures = append(owner.failures, p.Execution)
+	if !owner.hasRow {
+		all.group(p, p.Case, owner)
+	}
+}
+
+func (all *gatherer) observe(g *group, p *placed, m *result.Measurement) error {
+	s := g.find(m.Name)
+	if s == nil {
+		g.samples = append(g.samples, Sample{Case: g.Case, Metric: m.Metric})
+		s = &g.samples[len(g.samples)-1]
+		s.Metric.Unit = all.commonUnit(m.Metric)
+	}
+	value, ok := unit.Convert(m.Value, m.Unit, s.Metric.Unit)
+	if !ok || !result.Number(value).Known() {
+		return fmt.Errorf("%s: %s is in %q in one run and in %q in another, and the two do not convert; give it one unit, or read the sources apart",
+			g.Label(), m.Name, s.Metric.Unit, m.Unit)
+	}
+	if s.Metric.Better == "" {
+		s.Metric.Better = m.Better
+	}
+	s.Observations = append(s.Observations, Observation{Value: value, Execution: p.Execution, Measurement: m, Experiment: p.experiment})
+	return nil
+}
+
+// commonUnit returns the unit that the metric first came in, if this one is a multiple of it.
+// Units that merely convert one to one, such as req/s and samples/s, keep their names.
+func (all *gatherer) commonUnit(m result.Metric) string {
+	first, seen := all.units[m.Name]
+	if !seen {
+		all.units[m.Name] = m.Unit
+	} else if factor, ok := unit.Convert(1, m.Unit, first); ok && factor != 1 {
+		return first
+	}
+	return m.Unit
+}
+
+// addPlaceholders gives each case without a good run empty samples, so that it still has a row: of
+// its benchmark's metrics, else of those asked for, else of wall_time.
+func addPlaceholders(groups []*group, asked []string) {
+	known := map[string][]result.Metric{}
+	for _, g := range groups {
+		for i := range g.samples {
+			m := g.samples[i].Metric
+			if !slices.ContainsFunc(known[g.Benchmark], func(have result.Metric) bool { return have.Name == m.Name }) {
+				known[g.Benchmark] = append(known[g.Benchmark], m)
+			}
+		}
+	}
+	for _, g := range groups {
+		if len(g.samples) > 0 {
+			continue
+		}
+		for _, m := range known[g.Benchmark] {
+			g.samples = append(g.samples, Sample{Case: g.Case, Metric: m})
+			g.processes[0].printsPrimary = g.processes[0].printsPrimary || m.Role == result.Primary
+		}
+		if len(g.samples) == 0 {
+			wallTime := result.Metric{Name: result.WallTime, Unit: "s", Better: result.Lower, Role: result.Clock}
+			g.samples = append(g.samples, Sample{Case: g.Case, Metric: wallTime})
+		}
+		for _, name := range asked {
+			if g.find(name) == nil {
+				g.samples = append(g.samples, Sample{Case: g.Case, Metric: describe(groups, name)})
+			}
+		}
+	}
+}
+
+// describe returns the named metric as any good run has it.
+func describe(groups []*group, name string) result.Metric {
+	for _, g := range groups {
+		if s := g.find(name); s != nil && len(s.Observations) > 0 {
+			return s.Metric
+		}
+	}
+	return result.Metric{Name: name}
+}
+
+// finish settles what needs all of the case's runs.
+func (g *group) finish() {
+	var failures []*result.Execution
+	printsPrimary := false
+	for _, p := range g.processes {
+		failures = append(failures, p.failures...)
+		printsPrimary = printsPrimary || p.printsPrimary
+	}
+	for i := range g.samples {
+		s := &g.samples[i]
+		s.Failures = failures
+		s.Judged = s.Metric.Role == result.Primary || s.Metric.Role == result.Clock && !printsPrimary
+		if s.Metric.Better == "" {
+			s.Metric.Better = result.GuessDirection(s.Metric.Name, s.Metric.Unit)
+		}
+		s.noteOrigins(g.runs)
+	}
+}

@@ -1,0 +1,156 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/formula"
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+	"steadybench/internal/suggest"
+)
+
+// Selection is what the user asked to see. The zero value selects everything.
+type Selection struct {
+	Metrics       []string      // only these, in this order, and all of them judged
+	Where         *formula.Expr // sees parameters and the mean of every metric, selected or not
+	Higher, Lower []string      // metrics whose direction the user gave
+	Sort          []string      // metrics (best first) or parameters; a leading "-" reverses
+}
+
+// names lists the parameters and metrics that Where and Sort use.
+func (sel Selection) names() []string {
+	var names []string
+	if sel.Where != nil {
+		names = slices.Clone(sel.Where.Names())
+	}
+	for _, name := range sel.Sort {
+		names = append(names, strings.TrimPrefix(name, "-"))
+	}
+	return names
+}
+
+func (sel Selection) apply(groups []*group) ([]*group, error) {
+	if err := sel.check(groups); err != nil {
+		return nil, err
+	}
+	var kept []*group
+	for _, g := range groups {
+		sel.direct(g)
+		holds, err := sel.holds(g)
+		if err != nil {
+			return nil, fmt.Errorf("--where, for %s: %w", g.Label(), err)
+		}
+		if holds {
+			kept = append(kept, g)
+		}
+	}
+	sortGroups(kept, sel.Sort)
+	for _, g := range kept {
+		sel.narrow(g)
+	}
+	return kept, nil
+}
+
+// check refuses names that do not exist. Without any good run there is no telling what would have,
+// and the failures are what the user needs to see.
+func (sel Selection) check(groups []*group) error {
+	for _, name := range sel.Higher {
+		if slices.Contains(sel.Lower, name) {
+			return fmt.Errorf("--higher and --lower both name %s; choose one", name)
+		}
+	}
+	metrics, params := namesIn(groups)
+	if len(metrics) == 0 {
+		return nil
+	}
+	all := slices.Concat(metrics, params)
+	return cmp.Or(
+		checkNames("--metric", "metric", sel.Metrics, metrics),
+		checkNames("--higher", "metric", sel.Higher, metrics),
+		checkNames("--lower", "metric", sel.Lower, metrics),
+		checkNames("--where", "metric or parameter", Selection{Where: sel.Where}.names(), all),
+		checkNames("--sort", "metric or parameter", Selection{Sort: sel.Sort}.names(), all),
+	)
+}
+
+func checkNames(flag, kind string, names, known []string) error {
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("%s: there is no %s %q%s", flag, kind, name, suggest.Hint(name, known))
+		}
+	}
+	return nil
+}
+
+func namesIn(groups []*group) (metrics, params []string) {
+	for _, g := range groups {
+		for i := range g.samples {
+			if s := &g.samples[i]; len(s.Observations) > 0 && !slices.Contains(metrics, s.Metric.Name) {
+				metrics = append(metrics, s.Metric.Name)
+			}
+		}
+		for _, p := range g.Params {
+			if !slices.Contains(params, p.Name) {
+				params = append(params, p.Name)
+			}
+		}
+	}
+	return metrics, append(params, result.BenchmarkName, result.TargetName, result.CommitName)
+}
+
+func (sel Selection) direct(g *group) {
+	for i := range g.samples {
+		switch m := &g.samples[i].Metric; {
+		case slices.Contains(sel.Higher, m.Name):
+			m.Better = result.Higher
+		case slices.Contains(sel.Lower, m.Name):
+			m.Better = result.Lower
+		}
+	}
+}
+
+func (sel Selection) holds(g *group) (bool, error) {
+	if sel.Where == nil {
+		return true, nil
+	}
+	values := formula.Values{}
+	for _, name := range sel.Where.Names() {
+		if text, ok := g.lookup(name); ok {
+			values[name] = formula.Text(text)
+		} else if s := g.find(name); s != nil {
+			values[name] = formula.Number(stats.Describe(s.Values()).Mean())
+		}
+	}
+	return sel.Where.Holds(values)
+}
+
+// lookup returns a parameter's value. Target and commit have one even where they do not vary.
+func (g *group) lookup(name string) (string, bool) {
+	if value, ok := g.Lookup(name); ok {
+		return value, true
+	}
+	switch name {
+	case result.TargetName:
+		return g.first.target, g.first.target != ""
+	case result.CommitName:
+		return g.first.commit, g.first.commit != ""
+	}
+	return "", false
+}
+
+func (sel Selection) narrow(g *group) {
+	if len(sel.Metrics) == 0 {
+		return
+	}
+	var kept []Sample
+	for i, name := range sel.Metrics {
+		if s := g.find(name); s != nil && slices.Index(sel.Metrics, name) == i {
+			s.Judged = true
+			kept = append(kept, *s)
+		}
+	}
+	g.samples = kept
+}
