@@ -1,7 +1,22 @@
 package result
 
 import (
+	"math"
+
 	"steadybench/internal/stats"
+)
+
+// The notes hold no figures, so that those of a case's runs merge into one.
+const (
+	warmupNote    = "the first readings differ from the rest and distort the mean; --skip auto drops the warm-up"
+	notSteadyNote = "not steady: the readings were still changing halfway through the run, and only the first half was skipped; try a longer run"
+)
+
+const (
+	// headReadings is how many first readings are held to notice a warm-up that nobody asked to skip.
+	headReadings = 1024
+	// distortion is the share by which a warm-up must move the mean to be worth a note.
+	distortion = 0.02
 )
 
 // Accumulator turns one run's readings of one metric into a Measurement. It needs constant memory
@@ -11,19 +26,28 @@ type Accumulator struct {
 
 	moments stats.Moments
 	skipped int
-	all     []float64
-	needAll bool
+	held    []float64 // the first readings that count, up to hold
+	hold    int
 	kept    *Readings
 }
 
 // NewAccumulator starts a measurement. With keep, the result carries its readings.
 func NewAccumulator(metric Metric, keep bool) *Accumulator {
 	a := &Accumulator{Metric: metric}
-	a.needAll = metric.Reduce == ReduceMedian || metric.Reduce == ReduceP99 || metric.Skip == SkipAuto
+	switch {
+	case metric.Reduce == ReduceMedian || metric.Reduce == ReduceP99 || metric.Skip == SkipAuto:
+		a.hold = math.MaxInt
+	case warmupMatters(metric):
+		a.hold = headReadings
+	}
 	if keep {
 		a.kept = &Readings{}
 	}
 	return a
+}
+
+func warmupMatters(metric Metric) bool {
+	return (metric.Reduce == "" || metric.Reduce == ReduceMean) && metric.Role != Sensor
 }
 
 // Add takes the next reading, which must be finite.
@@ -35,8 +59,8 @@ func (a *Accumulator) Add(v float64) {
 		a.skipped++
 		return
 	}
-	if a.needAll {
-		a.all = append(a.all, v)
+	if len(a.held) < a.hold {
+		a.held = append(a.held, v)
 	}
 	a.moments.Add(v)
 }
@@ -46,31 +70,64 @@ func (a *Accumulator) Measurement() (Measurement, bool) {
 	if a.moments.N == 0 {
 		return Measurement{}, false
 	}
-	m := Measurement{
-		Metric: a.Metric, Value: a.value(), Count: a.moments.N, SD: Number(a.moments.SD()),
-		Min: a.moments.Min, Max: a.moments.Max, Skipped: a.skipped,
+	m := Measurement{Metric: a.Metric, Skipped: a.skipped}
+	moments, counted := &a.moments, a.held
+	switch {
+	case a.Metric.Skip == SkipAuto:
+		cut, steady := stats.Warmup(a.held)
+		m.Skipped, counted = cut, a.held[cut:]
+		moments = stats.Describe(counted)
+		if !steady {
+			m.Notes.Add(notSteadyNote)
+		}
+	case warmupMatters(a.Metric) && a.startDistortsMean():
+		m.Notes.Add(warmupNote)
 	}
+	m.Value = a.Metric.Reduce.apply(moments, counted)
+	m.Count, m.SD, m.Min, m.Max = moments.N, Number(moments.SD()), moments.Min, moments.Max
 	if m.Count+m.Skipped > 1 {
 		m.Readings = a.kept
 	}
 	return m, Number(m.Value).Known()
 }
 
-func (a *Accumulator) value() float64 {
-	switch a.Metric.Reduce {
+func (a *Accumulator) startDistortsMean() bool {
+	// Most runs are ruled out by one pass, before any sorting.
+	sum, suspect := 0.0, false
+	for i, v := range a.held[:len(a.held)/2] {
+		sum += v
+		suspect = suspect || a.distortedBy(sum, i+1)
+	}
+	if !suspect {
+		return false
+	}
+	cut, _ := stats.VisibleWarmup(a.held)
+	start := stats.Describe(a.held[:cut])
+	return cut > 0 && a.distortedBy(start.Sum, cut) && stats.Apart(start, stats.Describe(a.held[cut:]))
+}
+
+// distortedBy reports whether the first count readings, which have this sum, move the mean much.
+func (a *Accumulator) distortedBy(sum float64, count int) bool {
+	rest := (a.moments.Sum - sum) / float64(a.moments.N-count)
+	return math.Abs(a.moments.Mean()-rest) > distortion*math.Abs(rest)
+}
+
+// apply reduces readings to a value. Only the median and p99 look at the readings themselves.
+func (r Reduce) apply(moments *stats.Moments, readings []float64) float64 {
+	switch r {
 	case ReduceLast:
-		return a.moments.Last
+		return moments.Last
 	case ReduceSum:
-		return a.moments.Sum
+		return moments.Sum
 	case ReduceMin:
-		return a.moments.Min
+		return moments.Min
 	case ReduceMax:
-		return a.moments.Max
+		return moments.Max
 	case ReduceMedian:
-		return stats.Median(a.all)
+		return stats.Median(readings)
 	case ReduceP99:
-		return stats.Quantile(a.all, 0.99)
+		return stats.Quantile(readings, 0.99)
 	default:
-		return a.moments.Mean()
+		return moments.Mean()
 	}
 }

@@ -1,0 +1,47 @@
+package stats
+
+import (
+	"math"
+	"slices"
+)
+
+// sdPerMAD turns a median absolute deviation into the deviation of a normal distribution.
+const sdPerMAD = 1.4826
+
+// logsIfPositive returns the logarithms, on which ratios are differences, or else a plain copy.
+func logsIfPositive(values []float64) (scaled []float64, logs bool) {
+	scaled = slices.Clone(values)
+	if len(values) == 0 || slices.Min(values) <= 0 {
+		return scaled, false
+	}
+	for i, v := range values {
+		scaled[i] = math.Log(v)
+	}
+	return scaled, true
+}
+
+// localNoise estimates the deviation from the differences of neighbours, which steps barely touch.
+func localNoise(values []float64) float64 {
+	jumps := make([]float64, len(values)-1)
+	for i := range jumps {
+		jumps[i] = math.Abs(values[i+1] - values[i])
+	}
+	return sdPerMAD * Median(jumps) / math.Sqrt2
+}
+
+// clipSpikes pulls each value to within three times the local noise of the median of the five
+// around it. That tames one or two outliers in a row and leaves steps and slopes alone.
+func clipSpikes(values []float64) []float64 {
+	const width = 5
+	clipped := slices.Clone(values)
+	if len(values) < width {
+		return clipped
+	}
+	reach := 3 * localNoise(values)
+	for i, v := range values {
+		from := min(max(i-width/2, 0), len(values)-width)
+		centre := Median(values[from : from+width])
+		clipped[i] = min(max(v, centre-reach), centre+reach)
+	}
+	return clipped
+}
