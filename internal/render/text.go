@@ -1,0 +1,104 @@
+package render
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// terminalSequence matches colour and cursor codes, and titles and links that are properly ended.
+var terminalSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
+
+// Plain makes any text safe for one line of a terminal. Colour and cursor codes are dropped, and
+// other controls are spelled out, as in \n.
+func Plain(text string) string { return spellControls(withoutSequences(text), "") }
+
+// PlainLines is Plain for a program's output: it keeps tabs and ends of lines.
+func PlainLines(text string) string {
+	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
+	return spellControls(withoutSequences(text), "\t\n")
+}
+
+func withoutSequences(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalSequence.ReplaceAllString(text, "")
+}
+
+func spellControls(text, except string) string {
+	isControl := func(r rune) bool {
+		if r >= ' ' && r <= '~' {
+			return false
+		}
+		return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(except, r)
+	}
+	return escapeRunes(strings.ToValidUTF8(text, string(utf8.RuneError)), isControl,
+		func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+func escapeRunes(text string, needs func(rune) bool, escape func(rune) string) string {
+	if !strings.ContainsFunc(text, needs) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if needs(r) {
+			out.WriteString(escape(r))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// markdownSyntax matches what could start markup. An underscore within a word cannot.
+var markdownSyntax = regexp.MustCompile("[\\\\`*\\[\\]|~$<>&]|\\b_+|_+\\b")
+
+// Markdown makes any text show literally within a line of Markdown, or a table's cell.
+func Markdown(text string) string {
+	return markdownSyntax.ReplaceAllStringFunc(Plain(text), func(syntax string) string {
+		switch syntax {
+		case "<":
+			return "&lt;"
+		case ">":
+			return "&gt;"
+		case "&":
+			return "&amp;"
+		}
+		return strings.Repeat(`\`+syntax[:1], len(syntax))
+	})
+}
+
+// Width returns how many columns of a terminal Plain text takes.
+func Width(text string) int { return ansi.StringWidth(text) }
+
+// Wrap breaks Plain text into lines of the given width, and indents all but the first.
+func Wrap(text string, width int, indent string) string {
+	var lines []string
+	for room := width; Width(text) > room; room = width - len(indent) {
+		line := ansi.Truncate(text, room+1, "")
+		if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
+			line = line[:space]
+		} else {
+			line = ansi.Truncate(text, room, "")
+		}
+		lines = append(lines, strings.TrimRight(line, " "))
+		text = strings.TrimLeft(text[len(line):], " ")
+	}
+	return strings.Join(append(lines, text), "\n"+indent)
+}
+
+// Count words a number of things: "1 run", "2 runs".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
