@@ -45,3 +45,13 @@ func clipSpikes(values []float64) []float64 {
 	}
 	return clipped
 }
+
+// medianDeviation is the median distance from the median.
+func medianDeviation(values []float64) float64 {
+	centre := Median(values)
+	distances := make([]float64, len(values))
+	for i, v := range values {
+		distances[i] = math.Abs(v - centre)
+	}
+	return Median(distances)
+}
