@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"steadybench/internal/render"
 	"steadybench/internal/suggest"
 	"steadybench/internal/target"
 )
@@ -45,7 +46,7 @@ func (a *app) exitStatus(err error) int {
 		status = exitRunsFailed
 	}
 	if message != "" {
-		fmt.Fprintln(a.Err, "steadybench:", strings.TrimSpace(message))
+		fmt.Fprintln(a.Err, "steadybench:", render.PlainLines(strings.TrimSpace(message)))
 	}
 	return status
 }

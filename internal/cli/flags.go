@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/extract"
+	"steadybench/internal/formula"
+	"steadybench/internal/result"
+	"steadybench/internal/suite"
+	"steadybench/internal/unit"
+)
+
+// selectFlags choose among cases and metrics.
+type selectFlags struct {
+	metrics, higher, lower, sort []string
+	where                        string
+}
+
+func (f *selectFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.metrics, "metric", nil, "show and judge only this metric `NAME` (repeatable)")
+	flags.StringVar(&f.where, "where", "", "keep the cases for which `EXPR` holds, such as 'threads > 1'")
+	flags.StringArrayVar(&f.higher, "higher", nil, "higher is better for the metric `NAME`")
+	flags.StringArrayVar(&f.lower, "lower", nil, "lower is better for the metric `NAME`")
+}
+
+func (f *selectFlags) registerSort(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.sort, "sort", nil, "order by a metric (best first) or a parameter; -`NAME` reverses")
+}
+
+func (f *selectFlags) selection() (analyze.Selection, error) {
+	selection := analyze.Selection{Metrics: f.metrics, Higher: f.higher, Lower: f.lower, Sort: f.sort}
+	if f.where != "" {
+		var err error
+		if selection.Where, err = formula.Compile(f.where); err != nil {
+			return selection, fmt.Errorf("--where: %w", err)
+		}
+	}
+	return selection, nil
+}
+
+// parseFlags say how output becomes metrics.
+type parseFlags struct {
+	formats, patterns, csvParams []string
+	split, skip                  string
+}
+
+// register adds the flags that live runs share with files.
+func (f *parseFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.formats, "parse", nil, "the output's `FORMAT`, which must then appear (default: detect it)")
+	flags.StringArrayVarP(&f.patterns, "match", "m", nil, "a metric of your own, as `NAME=REGEX` with the number in a group")
+	flags.StringVar(&f.skip, "skip", "", "drop each run's first readings as warm-up: `N|auto`")
+}
+
+// registerForFiles adds every parsing flag.
+func (f *parseFlags) registerForFiles(cmd *cobra.Command) {
+	f.register(cmd)
+	cmd.Flags().StringVar(&f.split, "split", "", "a line that matches `REGEX` starts a run; named groups are its parameters")
+	cmd.Flags().StringSliceVar(&f.csvParams, "params", nil, "numeric `COLUMNS` of a wide CSV file that are parameters")
+}
+
+func (f *parseFlags) options() (extract.Options, error) {
+	options := extract.Options{Formats: f.formats, CSVParams: f.csvParams}
+	for _, flag := range f.patterns {
+		name, regex, err := suite.SplitMetricFlag(flag)
+		if err != nil {
+			return options, err
+		}
+		pattern, err := extract.NewPattern(result.Metric{Name: name}, regex)
+		if err != nil {
+			return options, fmt.Errorf("-m %s: %w", flag, err)
+		}
+		options.Patterns = append(options.Patterns, pattern)
+	}
+	var err error
+	if f.split != "" {
+		if options.Split, err = regexp.Compile(f.split); err != nil {
+			return options, fmt.Errorf("--split: %w", err)
+		}
+	}
+	if f.skip != "" {
+		if options.Skip, err = result.ParseSkip(f.skip); err != nil {
+			return options, fmt.Errorf("--skip: %w", err)
+		}
+	}
+	return options, options.Validate()
+}
+
+// defaultMargin is the smallest change that matters, unless the user names another.
+const defaultMargin = "5%"
+
+// marginFlag is --margin.
+type marginFlag struct{ text string }
+
+func (f *marginFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.text, "margin", defaultMargin, "the smallest change that matters, as a `PERCENT`")
+}
+
+// share returns the margin as a share of the base, such as 0.05.
+func (f *marginFlag) share() (float64, error) {
+	share, err := unit.ParsePercent(f.text)
+	if err != nil {
+		return 0, fmt.Errorf("--margin: %w", err)
+	}
+	return share, nil
+}
+
+// parseTags reads --tag flags over the given tags.
+func parseTags(tags result.Params, flags []string) (result.Params, error) {
+	for _, flag := range flags {
+		name, value, ok := strings.Cut(flag, "=")
+		if !ok || name == "" {
+			return nil, fmt.Errorf("--tag %s: a tag is NAME=VALUE", flag)
+		}
+		tags = tags.With(name, value)
+	}
+	return tags, nil
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"steadybench/internal/atomicfile"
+	"steadybench/internal/render"
+)
+
+// outputFlags are --format and -o.
+type outputFlags struct {
+	formatName, file string
+	allowed          []render.Format
+}
+
+func (f *outputFlags) register(cmd *cobra.Command, allowed []render.Format) {
+	f.allowed = allowed
+	names := render.FormatNames(allowed)
+	cmd.Flags().StringVar(&f.formatName, "format", "",
+		"the output's `FORMAT`: "+strings.Join(names, ", ")+" (default: by -o's extension, else text)")
+	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to `FILE` in place of standard output")
+	// This fails only for an unknown flag.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// output is where a command's results go, and in what format.
+type output struct {
+	format render.Format
+	file   string // empty for standard output
+	stdout io.Writer
+}
+
+// open checks the flags and the file, so that a command can refuse them before it does any work.
+func (f *outputFlags) open(a *app) (output, error) {
+	out := output{format: render.FormatText, file: f.file, stdout: a.Out}
+	if out.file == "-" || out.file == "/dev/stdout" {
+		out.file = ""
+	}
+	if slices.Contains(append(render.FormatNames(render.ResultFormats), "jsonl", "sql"), f.file) {
+		return out, fmt.Errorf("-o names a file; for llama-bench's -o %s, use --format %[1]s (or -o ./%[1]s for a file of that name)", f.file)
+	}
+	var err error
+	if f.formatName != "" {
+		if out.format, err = render.ParseFormat(f.formatName, f.allowed); err != nil {
+			return out, err
+		}
+	} else if implied, err := render.ParseFormat(strings.TrimPrefix(filepath.Ext(out.file), "."), f.allowed); err == nil {
+		out.format = implied
+	}
+	if out.file != "" {
+		err = atomicfile.Check(out.file)
+	}
+	return out, err
+}
+
+// write gives fill the destination and the style that suits it. A file appears whole or not at all.
+func (o output) write(fill func(io.Writer, render.Style) error) error {
+	if o.file != "" {
+		return atomicfile.Write(o.file, func(w io.Writer) error { return fill(w, render.Style{}) })
+	}
+	buffered := bufio.NewWriterSize(o.stdout, 64<<10)
+	fillErr := fill(buffered, render.StyleFor(o.stdout))
+	switch err := buffered.Flush(); {
+	case errors.Is(err, syscall.EPIPE):
+		return errors.New("the output pipe was closed before the results were written")
+	case err != nil:
+		return fmt.Errorf("cannot write the results: %w", err)
+	}
+	return fillErr
+}
+
+// note prints warnings on standard error.
+func (a *app) note(notes ...string) {
+	for _, note := range notes {
+		fmt.Fprintln(a.Err, "note:", render.Plain(note))
+	}
+}

@@ -1,0 +1,130 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/unit"
+)
+
+// SetParam applies a -p flag, NAME=A,B,C or NAME=FROM:TO:STEP. It replaces the parameter wherever
+// the suite declares it, or else adds it to every benchmark.
+func (s *Suite) SetParam(flag string) error {
+	name, valueList, ok := strings.Cut(flag, "=")
+	key := Text{name, "-p " + flag}
+	if !ok || strings.Contains(name, " ") {
+		return key.errorf("a parameter is NAME=A,B,C or NAME=FROM:TO:STEP; to run a command before each run, as hyperfine's -p does, use --before")
+	}
+	values, err := parseValues(valueList)
+	if err != nil {
+		return key.errorf("%w", err)
+	}
+	declared := false
+	for _, scope := range s.scopes() {
+		for i, axis := range scope.Params {
+			if !slices.Contains(axis.Names, name) {
+				continue
+			}
+			declared = true
+			if scope.Params[i], err = axis.narrowed(key, values); err != nil {
+				return err
+			}
+		}
+	}
+	if !declared {
+		s.Params = append(s.Params, singleAxis(key, values))
+	}
+	return nil
+}
+
+func (s *Suite) scopes() []*Scope {
+	scopes := []*Scope{&s.Scope}
+	for i := range s.Benchmarks {
+		scopes = append(scopes, &s.Benchmarks[i].Scope)
+	}
+	return scopes
+}
+
+// narrowed gives a parameter new values. One that varies with others can only keep some of its
+// rows, as nothing says what the others would be.
+func (a Axis) narrowed(name Text, values []string) (Axis, error) {
+	if len(a.Names) == 1 {
+		return singleAxis(name, values), nil
+	}
+	column := slices.Index(a.Names, name.Value)
+	kept := Axis{Key: name, Names: a.Names}
+	for _, value := range values {
+		before := len(kept.Rows)
+		for _, row := range a.Rows {
+			if row[column] == value {
+				kept.Rows = append(kept.Rows, row)
+			}
+		}
+		if len(kept.Rows) == before {
+			return Axis{}, name.errorf("%s vary together (%s), and no entry there has %s=%s",
+				strings.Join(a.Names, " and "), a.Key.Where, name.Value, value)
+		}
+	}
+	return kept, nil
+}
+
+func parseValues(text string) ([]string, error) {
+	if text == "" {
+		return nil, errors.New("there are no values after =")
+	}
+	notNumber := func(part string) bool { _, ok := unit.ParseDecimal(part); return !ok }
+	if parts := strings.Split(text, ":"); len(parts) == 3 && !slices.ContainsFunc(parts, notNumber) {
+		from, fromErr := parseExact(parts[0])
+		to, toErr := parseExact(parts[1])
+		step, stepErr := parseExact(parts[2])
+		if err := errors.Join(fromErr, toErr, stepErr); err != nil {
+			return nil, err
+		}
+		return numberRange{from: from, to: to, step: step}.values()
+	}
+	// No argument can hold a NUL, so it can stand for the escaped commas.
+	values := strings.Split(strings.ReplaceAll(text, `\,`, "\x00"), ",")
+	for i := range values {
+		values[i] = strings.ReplaceAll(values[i], "\x00", ",")
+	}
+	return values, nil
+}
+
+// SplitMetricFlag reads a -m flag, NAME=REGEX.
+func SplitMetricFlag(flag string) (name, regex string, err error) {
+	name, regex, ok := strings.Cut(flag, "=")
+	if _, isNumber := unit.ParseDecimal(flag); isNumber {
+		return "", "", fmt.Errorf("-m %s: -m defines a metric, as NAME=REGEX; for hyperfine's -m, use --runs %[1]s or --runs auto", flag)
+	}
+	if !ok || regex == "" || checkMetricName(name) != nil {
+		return "", "", fmt.Errorf(`-m %s: a metric is NAME=REGEX, such as -m 'loss=loss: (\S+)'; to choose among metrics, use --metric`, flag)
+	}
+	return name, regex, nil
+}
+
+// SetPattern applies a -m flag to every benchmark.
+func (s *Suite) SetPattern(flag string) error {
+	name, regex, err := SplitMetricFlag(flag)
+	if err != nil {
+		return err
+	}
+	where := "-m " + flag
+	for i := range s.Benchmarks {
+		b := &s.Benchmarks[i]
+		at := slices.IndexFunc(b.Metrics, func(m Named[Metric]) bool { return m.Name.Value == name })
+		if at < 0 {
+			at, b.Metrics = len(b.Metrics), append(b.Metrics, Named[Metric]{Name: Text{name, where}})
+		}
+		b.Metrics[at].Value.Match, b.Metrics[at].Value.Expr = Text{regex, where}, Text{}
+	}
+	return nil
+}
+
+// Override applies a flag to the suite and to every benchmark, so that it wins over both.
+func (s *Suite) Override(set func(*Scope)) {
+	for _, scope := range s.scopes() {
+		set(scope)
+	}
+}
