@@ -7,11 +7,15 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	"steadybench/internal/shell"
 )
 
 // Target is a place where commands run. An error means that the transport failed, or that ctx
 // ended; a command that fails, or cannot be started, is an Exit. It runs one command at a time.
 type Target interface {
+	Inspector
+
 	// Exec runs a command to its end. When it returns, for whatever reason, nothing that the
 	// command started in its process group is left running, unless Command.KeepChildren is set.
 	Exec(ctx context.Context, command Command) (Exit, error)
@@ -21,7 +25,7 @@ type Target interface {
 	Put(ctx context.Context, from, to string) error
 	// Get opens a file of the target. A missing one gives an error that is fs.ErrNotExist.
 	Get(ctx context.Context, path string) (io.ReadCloser, error)
-	// TempDir makes an empty folder that lasts until Remove or Close.
+	// TempDir makes an empty folder that lasts until Remove, Close or a lost connection.
 	TempDir(ctx context.Context) (string, error)
 	// Remove deletes a folder that TempDir made.
 	Remove(ctx context.Context, dir string) error
@@ -34,6 +38,36 @@ type Target interface {
 	// Close stops what is still running and removes our files.
 	Close() error
 }
+
+// Inspector reads and changes a target's state between commands, and leaves their output readable.
+type Inspector interface {
+	// Ask runs a short script of our own. One that takes longer than half a minute is an error.
+	Ask(ctx context.Context, script string) (Answer, error)
+	// ReadFiles returns, by path, the trimmed text of the small files that match the patterns, in
+	// which only * is special. Files that are empty or cannot be read are left out.
+	ReadFiles(ctx context.Context, patterns []string) (map[string]string, error)
+	// CountProcesses counts the live processes of a program. Only Linux and Android can tell.
+	CountProcesses(ctx context.Context, program string) (int, error)
+	// StateDir is a folder on the target for what must outlive this process. Lock creates it.
+	StateDir() string
+	// Lock reserves the target until Unlock, Close, a lost connection or the death of this process.
+	// It fails with ErrBusy while another has it, and does nothing when we do.
+	Lock(ctx context.Context) error
+	// Unlock gives up the reservation, if there is one.
+	Unlock(ctx context.Context) error
+}
+
+// Answer is what a script printed, on either stream, and its exit status.
+type Answer struct {
+	Text string
+	Code int
+}
+
+// askLimit bounds a question. nvidia-smi is the slowest: it takes seconds to wake idle GPUs.
+const askLimit = 30 * time.Second
+
+// ErrBusy means that another process holds the target's lock.
+var ErrBusy = errors.New("another steadybench is using it")
 
 // ErrLost is wrapped by every error that means the connection to a target failed.
 var ErrLost = errors.New("the connection to the target was lost")
@@ -49,6 +83,17 @@ type Command struct {
 	Timeout      time.Duration // 0 means none
 	KeepChildren bool          // for hooks, which may start a daemon on purpose
 }
+
+// script returns the command as shell text.
+func (c Command) script() string {
+	if c.Script == "" {
+		return shell.Join(c.Args...)
+	}
+	return c.Script
+}
+
+// cannotStart is the shell's exit status for a command that exists but cannot be run.
+const cannotStart = 126
 
 // Exit is how a command ended.
 type Exit struct {
@@ -72,6 +117,8 @@ type Usage struct {
 type Service interface {
 	// Running reports whether the command has not exited yet.
 	Running(ctx context.Context) (bool, error)
+	// Output returns what the command has printed since the last call.
+	Output(ctx context.Context) ([]byte, error)
 	// Stop ends its process group, politely first, and returns the end of its output.
 	Stop(ctx context.Context) (tail string, err error)
 }

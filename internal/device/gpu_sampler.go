@@ -1,0 +1,152 @@
+package device
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+	"steadybench/internal/target"
+)
+
+const samplePeriod = 100 * time.Millisecond
+
+const (
+	fieldTemperature = "temperature.gpu"
+	fieldPower       = "power.draw"
+	fieldClock       = "clocks.current.sm"
+	fieldMemory      = "memory.used"
+	fieldReasons     = "clocks_event_reasons.active"
+)
+
+var sampleFields = []string{"index", fieldTemperature, fieldPower, fieldClock, fieldMemory, fieldReasons}
+
+// formerNames are what drivers before 535 call a field.
+var formerNames = map[string]string{fieldReasons: "clocks_throttle_reasons.active"}
+
+// slowdowns are NVML's clock event reasons that mean trouble. A busy GPU is at its power cap (0x4) by
+// design, and cooling does not change that, so it is recorded but is not among them.
+var slowdowns = []struct {
+	bit   uint64
+	cause string
+}{
+	{0x40, "hardware thermal slowdown"}, {0x20, "software thermal slowdown"},
+	{0x80, "power brake"}, {0x08, "hardware slowdown"},
+}
+
+// sampler is the one nvidia-smi that runs for a whole sweep. Starting one per run would compete
+// with the run's first second.
+type sampler struct {
+	service target.Service
+	fields  []string
+	partial []byte // a line that is still being written
+}
+
+// startSampler returns once samples arrive, so that the first run is covered like the others.
+func (g *gpus) startSampler(ctx context.Context, t target.Target) error {
+	if g.sampler != nil {
+		return nil
+	}
+	args := append(queryArgs(g.fields), "-lms", strconv.FormatInt(samplePeriod.Milliseconds(), 10))
+	service, err := t.Start(ctx, target.Command{Args: args})
+	if err != nil {
+		return err
+	}
+	g.sampler = &sampler{service: service, fields: g.fields}
+	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(samplePeriod / 4) {
+		if rows, err := g.sampler.take(ctx); err != nil || rows != nil {
+			return err
+		}
+		if running, err := service.Running(ctx); err != nil || !running {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *gpus) stopSampler(ctx context.Context) {
+	if g.sampler != nil {
+		_, _ = g.sampler.service.Stop(ctx) // if this fails, it ends with the connection
+		g.sampler = nil
+	}
+}
+
+// take returns the samples since the last call.
+func (s *sampler) take(ctx context.Context) ([]row, error) {
+	fresh, err := s.service.Output(ctx)
+	s.partial = append(s.partial, fresh...)
+	end := bytes.LastIndexByte(s.partial, '\n') + 1
+	rows := parseRows(string(s.partial[:end]), s.fields)
+	s.partial = s.partial[end:]
+	return rows, err
+}
+
+// addGPUs sums power and memory over the run's GPUs, and takes the hottest and the slowest of them.
+// A figure that one of them lacks is missing: a sum without it would be too low.
+func (w *Watch) addGPUs(samples []row, elapsed time.Duration) {
+	power, memory, temperature, clock := 0.0, 0.0, 0.0, math.Inf(1)
+	for _, one := range w.gpus {
+		power += sampled(samples, one, fieldPower, (*stats.Moments).Mean)
+		memory += sampled(samples, one, fieldMemory, peak)
+		temperature = max(temperature, sampled(samples, one, fieldTemperature, peak))
+		clock = min(clock, sampled(samples, one, fieldClock, (*stats.Moments).Mean))
+	}
+	for _, m := range []result.Measurement{
+		sensor(result.GPUPower, "W", power), sensor(result.GPUEnergy, "J", power*elapsed.Seconds()),
+		sensor("gpu_temp", "°C", temperature), sensor("gpu_clock", "MHz", clock), sensor("gpu_peak_memory", "B", memory*(1<<20)),
+	} {
+		if result.Number(m.Value).Known() {
+			w.seen.Measurements = append(w.seen.Measurements, m)
+		}
+	}
+	w.addSlowdowns(samples)
+	if len(samples) == 0 && elapsed > 10*samplePeriod {
+		w.seen.Notes.Add("nvidia-smi gave no samples during a run, so its GPU sensors are missing; see `steadybench doctor`")
+	}
+}
+
+func peak(m *stats.Moments) float64 { return m.Max }
+
+// sampled reduces one GPU's samples of a field. It is NaN without any.
+func sampled(samples []row, one gpu, field string, reduce func(*stats.Moments) float64) float64 {
+	var moments stats.Moments
+	for _, r := range samples {
+		if value := r.number(field); r["index"] == one.index && value.Known() {
+			moments.Add(float64(value))
+		}
+	}
+	if moments.N == 0 {
+		return math.NaN()
+	}
+	return reduce(&moments)
+}
+
+// addSlowdowns records every reason that any sample gave, as NVML's bit mask.
+func (w *Watch) addSlowdowns(samples []row) {
+	all, known := uint64(0), false
+	for _, one := range w.gpus {
+		var reasons uint64
+		for _, r := range samples {
+			text := strings.TrimPrefix(cmp.Or(r[fieldReasons], r[formerNames[fieldReasons]]), "0x")
+			if bits, err := strconv.ParseUint(text, 16, 32); err == nil && r["index"] == one.index {
+				reasons, known = reasons|bits, true
+			}
+		}
+		for _, slowdown := range slowdowns {
+			if reasons&slowdown.bit != 0 {
+				w.markThrottled(fmt.Sprintf("GPU %s reported %s", one.index, slowdown.cause))
+				break
+			}
+		}
+		all |= reasons
+	}
+	if known {
+		w.add("gpu_throttle_reasons", "", float64(all))
+	}
+}

@@ -1,0 +1,141 @@
+package device
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"steadybench/internal/result"
+	"steadybench/internal/target"
+)
+
+// identityScript prints NAME=VALUE lines. What a system lacks stays empty.
+const identityScript = `exec 2>/dev/null
+echo "system=$(uname -srm)"
+echo "user=$(id -u)"
+echo "visible_gpus=${CUDA_VISIBLE_DEVICES-all}"
+echo "gpu_order=$CUDA_DEVICE_ORDER"
+echo "nvidia_smi=$(command -v nvidia-smi)"
+if [ -r /proc/cpuinfo ]; then
+	cpu=$(grep -E '^(model name|Hardware|Model)[[:space:]]*:' /proc/cpuinfo | head -n 1)
+	[ -n "$cpu" ] || cpu=$(LC_ALL=C lscpu | grep '^Model name' | head -n 1)
+	echo "cpu=${cpu#*:}"
+else
+	echo "cpu=$(PATH=$PATH:/usr/sbin sysctl -n machdep.cpu.brand_string)"
+fi
+if command -v getprop >/dev/null; then
+	echo "model=$(getprop ro.product.model)"
+	echo "serial=$(getprop ro.serialno)"
+	echo "soc=$(getprop ro.soc.model)"
+	echo "android=$(getprop ro.build.version.release)"
+fi
+echo "dumpsys=$(command -v dumpsys)"`
+
+const bootIDPath = "/proc/sys/kernel/random/boot_id"
+
+// identity is what a target says of itself.
+type identity struct {
+	system, release, architecture string
+	cpu                           string
+	model, serial, android        string
+	root                          bool
+	bootID                        string
+}
+
+func (d *Device) probe(ctx context.Context) error {
+	answer, err := d.target.Ask(ctx, identityScript)
+	if err != nil {
+		return err
+	}
+	said := map[string]string{}
+	for line := range strings.Lines(answer.Text) {
+		name, value, _ := strings.Cut(line, "=")
+		said[name] = strings.Join(strings.Fields(value), " ")
+	}
+	files, err := d.target.ReadFiles(ctx, slices.Concat(cpuPatterns, thermalPatterns, batteryPatterns, []string{bootIDPath}))
+	if err != nil {
+		return err
+	}
+	uname := append(strings.Fields(said["system"]), "", "", "")
+	d.identity = identity{
+		system: uname[0], release: uname[1], architecture: uname[2], cpu: cmp.Or(said["soc"], said["cpu"]),
+		model: said["model"], serial: said["serial"], android: said["android"],
+		root: said["user"] == "0", bootID: files[bootIDPath],
+	}
+	d.cpu = newCPULayout(files)
+	kinds := candidateZones(files)
+	readings, err := d.target.ReadFiles(ctx, zonePaths(slices.Concat(kinds...)))
+	if err != nil {
+		return err
+	}
+	d.thermal = newThermal(kinds, readings)
+	d.android = newAndroidServices(files, said["dumpsys"] != "")
+	d.notes.Add(d.thermal.notes...)
+	d.gpus = gpus{visible: said["visible_gpus"], order: said["gpu_order"]}
+	if said["nvidia_smi"] == "" {
+		return nil
+	}
+	notes, err := d.gpus.probe(ctx, d.target)
+	d.notes.Add(notes...)
+	return err
+}
+
+// Host returns what the target is. Its governor is the one in force now.
+func (d *Device) Host() result.Host {
+	id := d.identity
+	facts := result.Params{
+		{Name: "model", Value: id.model},
+		{Name: "android", Value: id.android},
+		{Name: "os", Value: strings.TrimSpace(id.system + " " + id.release)},
+		{Name: "arch", Value: id.architecture},
+		{Name: "cpu", Value: id.cpu},
+		{Name: "online_cpus", Value: formatCPUs(d.cpu.online)},
+		{Name: "governor", Value: cmp.Or(d.governors.current, d.cpu.governorNames())},
+		{Name: "thermal_zone", Value: d.thermal.names},
+	}
+	facts = slices.DeleteFunc(append(facts, d.gpus.facts()...), func(fact result.Param) bool { return fact.Value == "" })
+	return result.Host{Target: d.target.Name(), Machine: d.machine(), Facts: facts}
+}
+
+// machine names the hardware alone, so that a history survives new host names and drivers.
+func (d *Device) machine() string {
+	id := d.identity
+	if name := d.target.Name(); target.IsPhone(name) {
+		return fmt.Sprintf("%s (%s)", cmp.Or(id.model, "Android device"), cmp.Or(id.serial, strings.TrimPrefix(name, "adb:")))
+	}
+	machine := cmp.Or(id.cpu, id.architecture, "unknown CPU")
+	if models := d.gpus.models(); models != "" {
+		machine += " + " + models
+	}
+	return machine
+}
+
+// sysfs is the text of files, by path.
+type sysfs map[string]string
+
+func (s sysfs) number(path string) (float64, bool) {
+	n, err := strconv.ParseInt(s[path], 10, 64)
+	return float64(n), err == nil
+}
+
+// between returns what stands between prefix and suffix in the paths that have both, with 2 before 10.
+func (s sysfs) between(prefix, suffix string) []string {
+	var middles []string
+	for path := range s {
+		if rest, ok := strings.CutPrefix(path, prefix); ok && strings.HasSuffix(rest, suffix) {
+			middles = append(middles, strings.TrimSuffix(rest, suffix))
+		}
+	}
+	slices.SortFunc(middles, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	return middles
+}
+
+// distinct joins the different texts, in order of first appearance.
+func distinct(texts []string) string {
+	var seen result.Notes
+	seen.Add(texts...)
+	return strings.Join(seen, ", ")
+}

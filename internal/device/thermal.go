@@ -1,0 +1,109 @@
+package device
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"steadybench/internal/result"
+)
+
+const (
+	zoneDir  = "/sys/class/thermal/thermal_zone"
+	hwmonDir = "/sys/class/hwmon/hwmon"
+)
+
+var thermalPatterns = []string{zoneDir + "*/type", hwmonDir + "*/name"}
+
+// Zone types, from the most telling to the least. The first kind that has a working zone is used.
+var zoneKinds = []*regexp.Regexp{
+	regexp.MustCompile(`(?i)cpu|x86_pkg_temp|coretemp|k10temp|zenpower|cluster|^(big|mid|little)(core)?([^a-z]|$)|^apc\d`),
+	regexp.MustCompile(`(?i)^soc[-_]?(thermal|max|therm)|^tsens_tz_sensor|^(mtkts)?ap([-_]|$)|^package|^exynos-therm`),
+}
+
+// notTemperatures are zones that report a trip level or a current under a CPU's name.
+var notTemperatures = regexp.MustCompile(`(?i)lvl|trip|limit|ibat|vbat|bcl|ocp`)
+
+// zone is one temperature sensor.
+type zone struct{ name, path string }
+
+// thermal is the sensors that tell how hot the CPU is.
+type thermal struct {
+	zones []zone
+	names string // of those that work
+	notes result.Notes
+}
+
+// candidateZones lists the zones of each kind. Only they are read: a modem's or a disk's can be slow.
+func candidateZones(files sysfs) [][]zone {
+	var all []zone
+	for _, number := range files.between(zoneDir, "/type") {
+		all = append(all, zone{files[zoneDir+number+"/type"], zoneDir + number + "/temp"})
+	}
+	for _, number := range files.between(hwmonDir, "/name") {
+		if name := files[hwmonDir+number+"/name"]; name == "coretemp" || name == "k10temp" || name == "zenpower" {
+			all = append(all, zone{name, hwmonDir + number + "/temp1_input"})
+		}
+	}
+	kinds := make([][]zone, len(zoneKinds))
+	for _, z := range all {
+		for i, kind := range zoneKinds {
+			if kind.MatchString(z.name) && !notTemperatures.MatchString(z.name) {
+				kinds[i] = append(kinds[i], z)
+				break
+			}
+		}
+	}
+	return kinds
+}
+
+// newThermal keeps the zones of the first kind in which any gives a plausible reading.
+func newThermal(kinds [][]zone, readings sysfs) thermal {
+	var t thermal
+	var working, dead []string
+	for _, zones := range kinds {
+		if t.zones != nil {
+			break
+		}
+		for _, z := range zones {
+			if _, ok := z.celsius(readings); ok {
+				t.zones, working = zones, append(working, z.name)
+			} else if text := readings[z.path]; text != "" {
+				dead = append(dead, fmt.Sprintf("%s (%.20s)", z.name, text))
+			}
+		}
+	}
+	t.names = distinct(working)
+	if dead != nil {
+		t.notes.Add("ignoring temperature sensors with implausible readings: " + strings.Join(dead, ", "))
+	}
+	return t
+}
+
+// celsius reads thousandths of a degree, or the whole degrees of some older phones. Sensors that are
+// switched off or broken read 0, a huge negative number, or a constant 125 °C.
+func (z zone) celsius(readings sysfs) (float64, bool) {
+	value, ok := readings.number(z.path)
+	if value >= 1000 {
+		value /= 1000
+	}
+	return value, ok && value > 5 && value < 120
+}
+
+// hottest returns the highest plausible temperature, and its zone's name.
+func (t *thermal) hottest(readings sysfs) (celsius float64, name string, ok bool) {
+	for _, z := range t.zones {
+		if value, plausible := z.celsius(readings); plausible && value > celsius {
+			celsius, name, ok = value, z.name, true
+		}
+	}
+	return celsius, name, ok
+}
+
+func zonePaths(zones []zone) []string {
+	paths := make([]string, len(zones))
+	for i, z := range zones {
+		paths[i] = z.path
+	}
+	return paths
+}

@@ -1,0 +1,160 @@
+package device
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"steadybench/internal/result"
+	"steadybench/internal/target"
+)
+
+// LeftoverProcesses names the count of the workload's processes that were there before a run began.
+const LeftoverProcesses = "leftover_procs"
+
+func sensor(name, unit string, value float64) result.Measurement {
+	return result.Single(result.Metric{Name: name, Unit: unit, Role: result.Sensor}, value)
+}
+
+// WatchOptions describes the run that is watched.
+type WatchOptions struct {
+	Env     []string // the run's own, for CUDA_VISIBLE_DEVICES
+	Process string   // the workload's program; empty counts no leftovers
+}
+
+// Observation is what the sensors said of one run.
+type Observation struct {
+	Measurements []result.Measurement // those of the start included
+	Throttled    bool
+	Notes        result.Notes
+}
+
+// Watch follows one run.
+type Watch struct {
+	device   *Device
+	policies []*policy
+	paths    []string
+	before   sysfs
+	gpus     []gpu
+	began    time.Time
+	seen     Observation
+}
+
+// Watch reads the sensors just before a run.
+func (d *Device) Watch(ctx context.Context, options WatchOptions) (*Watch, error) {
+	w := &Watch{device: d, policies: d.cpu.watched(d.pinned)}
+	w.paths = slices.Concat(zonePaths(d.thermal.zones), d.cpu.throttleCounts, d.cpu.coolingStates, d.android.paths())
+	for _, p := range w.policies {
+		w.paths = append(w.paths, p.path("scaling_max_freq"), p.path("scaling_cur_freq"), p.path("stats/time_in_state"))
+	}
+	if err := w.countLeftovers(ctx, options.Process); err != nil {
+		return nil, err
+	}
+	w.gpus, w.seen.Notes = d.gpus.selected(options.Env, w.seen.Notes)
+	if len(w.gpus) > 0 {
+		if err := d.gpus.startSampler(ctx, d.target); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	if w.before, err = w.read(ctx); err != nil {
+		return nil, err
+	}
+	if celsius, _, ok := d.thermal.hottest(w.before); ok {
+		w.add(result.StartTemp, "°C", celsius)
+	}
+	if len(w.gpus) > 0 {
+		_, err = d.gpus.sampler.take(ctx) // what came before the run
+	}
+	w.began = time.Now()
+	return w, err
+}
+
+// Start returns what was read at the start.
+func (w *Watch) Start() []result.Measurement { return slices.Clone(w.seen.Measurements) }
+
+// Stop reads the sensors just after the run.
+func (w *Watch) Stop(ctx context.Context) (Observation, error) {
+	d := w.device
+	if len(w.gpus) > 0 {
+		elapsed := time.Since(w.began)
+		samples, err := d.gpus.sampler.take(ctx)
+		if err != nil {
+			return w.seen, err
+		}
+		w.addGPUs(samples, elapsed)
+	}
+	after, err := w.read(ctx)
+	if err != nil {
+		return w.seen, err
+	}
+	if celsius, _, ok := d.thermal.hottest(after); ok {
+		w.add(result.EndTemp, "°C", celsius)
+	}
+	w.addFrequency(after)
+	if status, ok := after.number(thermalStatusKey); ok {
+		earlier, _ := w.before.number(thermalStatusKey)
+		w.add("thermal_status", "", max(earlier, status))
+	}
+	if level, ok := after.number(d.android.battery); ok {
+		w.add("battery_level", "%", level)
+	}
+	if cause := w.throttling(after); cause != "" {
+		w.markThrottled(cause)
+	}
+	return w.seen, nil
+}
+
+func (w *Watch) read(ctx context.Context) (sysfs, error) {
+	reading, err := w.device.target.ReadFiles(ctx, w.paths)
+	if err != nil {
+		return nil, err
+	}
+	return reading, w.device.android.read(ctx, w.device.target, reading)
+}
+
+func (w *Watch) add(name, unit string, value float64) {
+	w.seen.Measurements = append(w.seen.Measurements, sensor(name, unit, value))
+}
+
+func (w *Watch) markThrottled(cause string) {
+	w.seen.Throttled = true
+	w.seen.Notes.Add("throttled: " + cause + "; --cool-to waits for the device to cool, and repeats such runs")
+}
+
+// addFrequency records the fastest policy, which is the one that a workload keeps busy.
+func (w *Watch) addFrequency(after sysfs) {
+	fastest := 0.0
+	for _, p := range w.policies {
+		if kHz, ok := p.frequency(w.before, after); ok {
+			fastest = max(fastest, kHz)
+		}
+	}
+	if fastest > 0 {
+		w.add("cpu_freq", "MHz", fastest/1000)
+	}
+}
+
+// countLeftovers warns of any on a phone. A shared machine has other people's pythons, so there it
+// warns only when their number grows. Shells are not counted, because we run some ourselves.
+func (w *Watch) countLeftovers(ctx context.Context, program string) error {
+	d := w.device
+	if program == "" || path.Base(program) == "sh" || d.identity.system != "Linux" {
+		return nil
+	}
+	count, err := d.target.CountProcesses(ctx, program)
+	if err != nil {
+		return err
+	}
+	w.add(LeftoverProcesses, "", float64(count))
+	usual, known := d.programs[program]
+	if !known && !target.IsPhone(d.target.Name()) {
+		usual, d.programs[program] = count, count
+	}
+	if count > usual {
+		w.seen.Notes.Add(fmt.Sprintf("%s was already running when a run began (see %s), and may have competed with it; stop it first", path.Base(program), LeftoverProcesses))
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+package target
+
+import (
+	"bytes"
+	"time"
+)
+
+// A job is a command with everything that it starts. It has a process group of its own, and a tag in
+// its environment, which finds the workers that launchers such as torchrun put in other groups.
+const jobVariable = "STEADYBENCH_JOB"
+
+// How long a job gets between SIGTERM and SIGKILL.
+const (
+	commandGrace = time.Second
+	serviceGrace = 5 * time.Second
+)
+
+// tidyFunction defines `tidy DIR`, which kills the jobs listed in DIR/*.job, each as "GROUP TAG", and
+// removes DIR. A shell that outlives us runs it, so that it happens even after SIGKILL.
+const tidyFunction = `tagged() { grep -lsF "` + jobVariable + `=$1" /proc/[0-9]*/environ | cut -d/ -f3; }
+tidy() {
+	for job in "$1"/*.job; do
+		[ -f "$job" ] && read -r group tag <"$job" && [ -n "$tag" ] &&
+			{ kill -s KILL -- "-$group"; kill -s KILL $(tagged "$tag"); }
+	done 2>/dev/null
+	rm -rf "$1"
+}
+`
+
+// tailSize is how much of a service's output is kept for an error message.
+const tailSize = 4096
+
+// tailText drops the cut line from the start of the last tailSize bytes of some output.
+func tailText(end []byte) string {
+	if _, rest, found := bytes.Cut(end, []byte("\n")); found && len(rest) > 0 && len(end) >= tailSize {
+		return string(rest)
+	}
+	return string(end)
+}

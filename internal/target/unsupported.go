@@ -1,0 +1,14 @@
+//go:build !unix
+
+package target
+
+import (
+	"errors"
+	"os/exec"
+)
+
+func openLocal() (Target, error) {
+	return nil, errors.New("running commands needs Linux or macOS; on Windows use WSL, or read results with table, compare and report")
+}
+
+func detach(*exec.Cmd) {}
