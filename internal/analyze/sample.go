@@ -39,7 +39,7 @@ func (s *Sample) Values() []float64 {
 // Samples groups the good runs by case and metric. A case's samples are adjacent, printed metrics
 // first, and the cases are in their planned order, whatever order they ran in.
 func Samples(experiments []result.Experiment, selection Selection) ([]Sample, error) {
-	groups, err := gather(experiments, selection.names())
+	groups, err := gather(experiments, append(selection.names(), selection.along))
 	if err != nil {
 		return nil, err
 	}

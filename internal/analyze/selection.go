@@ -18,6 +18,8 @@ type Selection struct {
 	Where         *formula.Expr // sees parameters and the mean of every metric, selected or not
 	Higher, Lower []string      // metrics whose direction the user gave
 	Sort          []string      // metrics (best first) or parameters; a leading "-" reverses
+
+	along string // what a comparison goes by; naming the commit keeps commits apart
 }
 
 // names lists the parameters and metrics that Where and Sort use.

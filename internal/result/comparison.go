@@ -22,17 +22,40 @@ type Side struct {
 // Comparison judges one case and metric. Its Params are those of the new side.
 type Comparison struct {
 	Case
-	Metric    string    `json:"metric"`
-	Unit      string    `json:"unit"`
-	Better    Direction `json:"better"`
-	By        *string   `json:"by"`
-	Base      Side      `json:"base"`
-	New       Side      `json:"new"`
-	ChangePct Number    `json:"change_pct"`
-	CIPct     *Interval `json:"ci_pct"`
-	MarginPct float64   `json:"margin_pct"`
-	P         Number    `json:"p"`
-	Paired    bool      `json:"paired"`
-	Verdict   Verdict   `json:"verdict"`
-	Notes     Notes     `json:"notes"`
+	Metric  string    `json:"metric"`
+	Unit    string    `json:"unit"`
+	Better  Direction `json:"better"`
+	By      *string   `json:"by"`
+	Machine *string   `json:"machine,omitempty"` // set by a check that covers several
+	Base    Side      `json:"base"`
+	New     Side      `json:"new"`
+
+	// ChangePct is the estimate that the test and the interval are about. Outlying runs weigh less
+	// in it than in the means. It is missing when the base is 0; Difference, in Unit, never is.
+	ChangePct  Number    `json:"change_pct"`
+	Difference Number    `json:"difference"`
+	CIPct      *Interval `json:"ci_pct"`
+	MarginPct  float64   `json:"margin_pct"`
+	P          Number    `json:"p"`
+	PAdjusted  Number    `json:"p_adjusted"` // for the number of comparisons
+	Paired     bool      `json:"paired"`
+	Verdict    Verdict   `json:"verdict"`
+	RunsNeeded *int      `json:"runs_needed"` // a side, to settle an inconclusive verdict
+	// FailsGate marks a regression beyond the margin that stands after Holm's correction.
+	FailsGate bool  `json:"fails_gate"`
+	Notes     Notes `json:"notes"`
+}
+
+// Significant reports whether the verdict says that there is a difference.
+func (v Verdict) Significant() bool { return v == Improved || v == Regressed || v == Changed }
+
+// VerdictOn names a significant move, up when sign is positive, of a metric with this direction.
+func (d Direction) VerdictOn(sign int) Verdict {
+	switch {
+	case d == "":
+		return Changed
+	case (d == Higher) == (sign > 0):
+		return Improved
+	}
+	return Regressed
 }

@@ -12,4 +12,5 @@ type Document struct {
 	Series      []Series     `json:"series,omitzero"`
 	Failures    []Failure    `json:"failures,omitzero"`
 	Notes       Notes        `json:"notes"`
+	Findings
 }

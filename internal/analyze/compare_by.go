@@ -1,0 +1,213 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/result"
+	"steadybench/internal/suggest"
+)
+
+// CompareBy judges each value of by against the first, all else being equal. It may be a
+// parameter, or benchmark, target or commit. The verdicts on an experiment that could stop early
+// are at the level that its stopping rule had to spend.
+func CompareBy(experiments []result.Experiment, by string, selection Selection, options CompareOptions) (Verdicts, error) {
+	s, err := newSweep(experiments, by, selection, options)
+	if err != nil {
+		return Verdicts{}, err
+	}
+	v, err := s.compare(by)
+	if err != nil {
+		return Verdicts{}, err
+	}
+	v.addGeomeans()
+	v.Effects, v.Leaders = s.effects(), s.leaders()
+	return v, nil
+}
+
+// sweep is the judged samples of cases that ran together.
+type sweep struct {
+	samples   []Sample
+	followers []string
+	by        string // what the followers go with
+	plan      plan
+	options   CompareOptions
+}
+
+func newSweep(experiments []result.Experiment, by string, selection Selection, options CompareOptions) (*sweep, error) {
+	selection.Sort, selection.along = nil, by // the first value is the first planned
+	samples, err := Samples(experiments, selection)
+	if err != nil {
+		return nil, err
+	}
+	s := &sweep{by: by, plan: planOf(experiments), options: options}
+	// A benchmark that prints nothing is judged by wall_time, and so then is the one it is set against.
+	judged := map[string]bool{}
+	for i := range samples {
+		judged[samples[i].Metric.Name] = judged[samples[i].Metric.Name] || samples[i].Judged && len(samples[i].Observations) > 0
+	}
+	s.samples = slices.DeleteFunc(samples, func(sample Sample) bool {
+		return !sample.Judged && (by != result.BenchmarkName || !judged[sample.Metric.Name])
+	})
+	for i := range experiments {
+		if x := &experiments[i]; x.By == "" || x.By == by || by == "" {
+			s.followers = append(s.followers, x.Followers...)
+			if by == "" {
+				s.by = x.By
+			}
+		}
+	}
+	return s, nil
+}
+
+// lines groups the samples that differ only in the named parameter and what goes with it. Within a
+// line they are in the order in which the values first appear.
+func (s *sweep) lines(name string, followers []string) [][]*Sample {
+	var lines [][]*Sample
+	position, values := map[sampleKey]int{}, ranks{}
+	ignored := append([]string{name}, followers...)
+	for i := range s.samples {
+		sample := &s.samples[i]
+		value, ok := sample.Case.Lookup(name)
+		if !ok {
+			continue
+		}
+		values.of(value)
+		rest := result.Case{Benchmark: sample.Case.Benchmark, Params: sample.Case.Params.Without(ignored...)}
+		if name == result.BenchmarkName {
+			rest.Benchmark = ""
+		}
+		key := sampleKey{rest.Key(), sample.Metric.Name}
+		if _, seen := position[key]; !seen {
+			position[key], lines = len(lines), append(lines, nil)
+		}
+		lines[position[key]] = append(lines[position[key]], sample)
+	}
+	for _, line := range lines {
+		slices.SortStableFunc(line, func(a, b *Sample) int { return values[a.valueOf(name)] - values[b.valueOf(name)] })
+	}
+	return lines
+}
+
+func (s *Sample) valueOf(name string) string {
+	value, _ := s.Case.Lookup(name)
+	return value
+}
+
+// varying lists the names that have more than one value.
+func (s *sweep) varying() []string {
+	first := map[string]string{}
+	var names []string
+	for i := range s.samples {
+		c := s.samples[i].Case
+		for _, p := range append(result.Params{{Name: result.BenchmarkName, Value: c.Benchmark}}, c.Params...) {
+			if value, seen := first[p.Name]; !seen {
+				first[p.Name] = p.Value
+			} else if value != p.Value && !slices.Contains(names, p.Name) {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	return names
+}
+
+// tiedTo lists the varying parameters whose value the named one decides, as a model decides its size.
+func (s *sweep) tiedTo(name string) []string {
+	return slices.DeleteFunc(s.varying(), func(other string) bool {
+		decided := map[string]string{}
+		for i := range s.samples {
+			key, value := s.samples[i].valueOf(name), s.samples[i].valueOf(other)
+			if have, seen := decided[key]; seen && have != value {
+				return true
+			}
+			decided[key] = value
+		}
+		return other == name || other == result.BenchmarkName
+	})
+}
+
+func anyComparable(lines [][]*Sample) bool {
+	return slices.ContainsFunc(lines, func(line []*Sample) bool { return len(line) > 1 })
+}
+
+func (s *sweep) compare(by string) (Verdicts, error) {
+	v := Verdicts{failedRuns: len(FailuresOf(s.samples))}
+	if varying := s.varying(); !slices.Contains(varying, by) && v.failedRuns == 0 {
+		return v, s.notVarying(by, varying)
+	}
+	lines := s.lines(by, s.followers)
+	if tied := s.tiedTo(by); !anyComparable(lines) && len(tied) > 0 {
+		s.followers = append(s.followers, tied...)
+		lines = s.lines(by, s.followers)
+		v.Notes.Add(fmt.Sprintf("%s cannot be told from what changes along with it: %s", by, strings.Join(tied, ", ")))
+	}
+	for i := range s.samples {
+		if sample := &s.samples[i]; len(sample.Observations) == 0 {
+			v.unmatched(sample.Case, sample.Metric.Name, everyRunFailed, true)
+		} else if _, ok := sample.Case.Lookup(by); !ok {
+			v.unmatched(sample.Case, sample.Metric.Name, "it has no "+by, false)
+		}
+	}
+	var all []evidence
+	for _, line := range lines {
+		weighed, err := s.weighLine(&v, line, by)
+		if err != nil {
+			return v, err
+		}
+		all = append(all, weighed...)
+	}
+	v.Comparisons = judge(all, s.options.Correction, s.plan)
+	if s.plan.level(1) < falseAlarms && len(all) > 0 {
+		v.Notes.Add(fmt.Sprintf("--runs auto ended after %d of at most %d rounds; the intervals are widened to allow for its looks at the data",
+			s.plan.rounds, s.plan.maxRuns))
+	}
+	return v, nil
+}
+
+func (s *sweep) notVarying(by string, varying []string) error {
+	if len(varying) == 0 {
+		return fmt.Errorf("--by %s: there is only one case, and so nothing to compare", by)
+	}
+	if len(s.lines(by, nil)) > 0 || by == result.TargetName || by == result.CommitName {
+		return fmt.Errorf("--by %s: it has only one value; what varies is %s", by, strings.Join(varying, ", "))
+	}
+	return fmt.Errorf("--by: there is no parameter %q%s", by, suggest.Hint(by, varying))
+}
+
+func (s *sweep) weighLine(v *Verdicts, line []*Sample, by string) ([]evidence, error) {
+	base := line[0]
+	if len(line) == 1 && len(base.Observations) > 0 && base.Judged {
+		v.unmatched(base.Case, base.Metric.Name, "no other "+by+" has it", false)
+	}
+	var all []evidence
+	for _, next := range line[1:] {
+		switch {
+		case len(next.Observations) == 0, !base.Judged && !next.Judged:
+		case len(base.Observations) == 0:
+			v.unmatched(next.Case, next.Metric.Name, "every run of the first "+by+" failed", false)
+		default:
+			e, err := weigh(base, next, base.valueOf(by), next.valueOf(by), s.options)
+			if err != nil {
+				return nil, err
+			}
+			e.By = &by
+			e.Notes.Add(summedTimerNote(by, next.Metric.Name)...)
+			all = append(all, e)
+			v.addDifferences(base, next)
+		}
+	}
+	return all, nil
+}
+
+// summedTimerNote warns of DeepSpeed's timers that add up the micro-steps of one update, and so
+// grow with the update interval however fast each micro-step is.
+func summedTimerNote(by, metric string) []string {
+	by = strings.ToLower(by)
+	alongInterval := strings.Contains(by, "update") || strings.Contains(by, "accum") || by == "gas"
+	if !alongInterval || !slices.Contains([]string{"fwd", "bwd", "bwd_inner", "bwd_allreduce"}, metric) {
+		return nil
+	}
+	return []string{"this timer is a sum over the micro-steps of an update, so it grows with the update interval; " +
+		"compare the _microstep timers (fwd_microstep, bwd_microstep)"}
+}

@@ -1,0 +1,136 @@
+package analyze
+
+import (
+	"fmt"
+	"math"
+
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+)
+
+const (
+	noiselessNote = "no run differed from the others, so no noise was seen; make sure that the values are not rounded too coarsely"
+	outliersNote  = "outlying runs move the means by more than the change, which is that of the typical run; see --per-run"
+	correctedNote = "significant alone, but not among so many comparisons; --metric or --where makes them fewer"
+)
+
+// evidence is a comparison that awaits its verdict, which depends on the others.
+type evidence struct {
+	result.Comparison
+	contrast stats.Contrast
+	margin   float64
+	// ofHistory is set where the noise is that of earlier experiments, which no further run reduces.
+	ofHistory bool
+}
+
+// plan is how the runs came to be as many as they are. The zero value is a fixed number.
+type plan struct{ maxRuns, rounds int }
+
+// planOf returns the plan of a single experiment that could stop early.
+func planOf(experiments []result.Experiment) plan {
+	if len(experiments) != 1 || experiments[0].MaxRuns == 0 {
+		return plan{}
+	}
+	p := plan{maxRuns: experiments[0].MaxRuns}
+	for e := range experiments[0].Standing() {
+		p.rounds = max(p.rounds, e.Round)
+	}
+	return p
+}
+
+// level returns the adjusted p-value that is significant among so many tests.
+func (p plan) level(tests int) float64 {
+	if p.maxRuns == 0 || p.rounds == 0 {
+		return falseAlarms
+	}
+	// Looks overlap less in the far tail, so the plan is worked out for the strictest test.
+	n := float64(max(tests, 1))
+	return n * stats.SpentLevel(falseAlarms/n, p.maxRuns, p.rounds)
+}
+
+// bar is what the evidence must clear.
+type bar struct {
+	alone     float64 // the level of one test, and so of the intervals
+	corrected float64 // for adjusted p-values
+	strictest float64 // for the smallest p-value
+}
+
+// judge gives each piece of evidence its verdict.
+func judge(all []evidence, correction Correction, p plan) []result.Comparison {
+	ps := make([]float64, len(all))
+	for i := range all {
+		ps[i] = all[i].contrast.P()
+	}
+	tests := max(1, count(ps, func(p float64) bool { return !math.IsNaN(p) }))
+	b := bar{alone: p.level(1), corrected: p.level(tests), strictest: p.level(tests) / float64(max(len(all), 1))}
+	if correction == CorrectionNone {
+		b.corrected, b.strictest = b.alone, b.alone
+	}
+	adjusted, holm := correction.adjust(ps), stats.Holm(ps)
+	comparisons := make([]result.Comparison, len(all))
+	for i := range all {
+		e := &all[i]
+		e.P, e.PAdjusted = result.Number(ps[i]), result.Number(adjusted[i])
+		e.estimate(b)
+		e.decide(b)
+		// A change from 0 has no share, and is beyond any margin.
+		small := math.Abs(e.contrast.Change()) <= e.margin+1e-9
+		e.FailsGate = e.Verdict == result.Regressed && holm[i] <= p.level(tests) && !small
+		comparisons[i] = e.Comparison
+	}
+	return comparisons
+}
+
+func (e *evidence) estimate(b bar) {
+	low, high := e.contrast.Interval(1 - b.alone)
+	e.ChangePct, e.CIPct = percent(e.contrast.Change()), result.NewInterval(100*low, 100*high)
+	e.Difference, e.MarginPct = e.New.Mean-e.Base.Mean, 100*e.margin
+	const visible = 0.01
+	if ofMeans := stats.Change(float64(e.Base.Mean), float64(e.New.Mean)); ofMeans < low-visible || ofMeans > high+visible {
+		e.Notes.Add(outliersNote)
+	}
+}
+
+func (e *evidence) decide(b bar) {
+	c := e.contrast
+	switch {
+	case float64(e.PAdjusted) <= b.corrected && float64(e.P) <= b.alone:
+		e.Verdict = e.Better.VerdictOn(c.Sign())
+		if c.Noiseless() && !e.ofHistory {
+			e.Notes.Add(noiselessNote)
+		}
+	case c.Within(e.margin), !c.Testable() && e.Base.Mean == 0 && e.New.Mean == 0:
+		e.Verdict = result.Same
+	default:
+		e.Verdict = result.Inconclusive
+		if float64(e.P) <= b.alone {
+			e.Notes.Add(correctedNote)
+		}
+		e.advise(b)
+	}
+}
+
+// advise says what would settle an inconclusive comparison.
+func (e *evidence) advise(b bar) {
+	if e.ofHistory {
+		e.Notes.Add("earlier experiments vary too much, or are too few, to show a change as small as the margin; " +
+			"`run --commits OLD,NEW` measures both side by side")
+		return
+	}
+	runs := e.contrast.RunsNeeded(b.strictest, e.margin)
+	e.RunsNeeded = &runs
+	switch {
+	case runs >= stats.MostRuns:
+		e.Notes.Add(fmt.Sprintf("not even %d runs a side would settle it; use a wider --margin or a quieter machine", runs))
+	case !e.contrast.Testable():
+		e.Notes.Add(fmt.Sprintf("one run a side says nothing of the noise; if runs vary by %g%%, about %d runs a side would settle it",
+			100*stats.AssumedNoise, runs))
+	default:
+		e.Notes.Add(RunsNeededNote(runs))
+	}
+}
+
+// RunsNeededNote words Comparison.RunsNeeded. Tables, which show the figure, leave this note out.
+func RunsNeededNote(runs int) string {
+	return fmt.Sprintf("about %d runs a side would settle it", runs)
+}

@@ -1,0 +1,202 @@
+package analyze
+
+import (
+	"math"
+	"slices"
+
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+)
+
+// minSweepCases is how many cases make a sweep; of two, their one comparison says it all.
+const minSweepCases = 3
+
+// Explore says which parameters of a sweep matter and which cases cannot be told from the best,
+// without comparing along any one parameter. CompareBy includes the same.
+func Explore(experiments []result.Experiment, selection Selection, options CompareOptions) (Verdicts, error) {
+	s, err := newSweep(experiments, "", selection, options)
+	if err != nil {
+		return Verdicts{}, err
+	}
+	return Verdicts{Findings: result.Findings{Effects: s.effects(), Leaders: s.leaders()}}, nil
+}
+
+// rivals groups the samples that have runs by metric, unit and direction, where they are enough.
+func (s *sweep) rivals() []*sweep {
+	var all []*sweep
+	byMetric := map[result.Metric]*sweep{}
+	for _, sample := range s.samples {
+		if len(sample.Observations) == 0 || !sample.Judged {
+			continue
+		}
+		key := result.Metric{Name: sample.Metric.Name, Unit: sample.Metric.Unit, Better: sample.Metric.Better}
+		if byMetric[key] == nil {
+			part := *s
+			part.samples = nil
+			byMetric[key], all = &part, append(all, &part)
+		}
+		byMetric[key].samples = append(byMetric[key].samples, sample)
+	}
+	return slices.DeleteFunc(all, func(part *sweep) bool { return len(part.samples) < minSweepCases })
+}
+
+func (s *sweep) leaders() []result.Leader {
+	var leaders []result.Leader
+	for _, part := range s.rivals() {
+		if leader, ok := part.leader(); ok {
+			leaders = append(leaders, leader)
+		}
+	}
+	return leaders
+}
+
+// leader tests every case of one metric against the one with the best mean.
+func (s *sweep) leader() (result.Leader, bool) {
+	metric, best := s.samples[0].Metric, &s.samples[0]
+	if metric.Better == "" {
+		return result.Leader{}, false
+	}
+	for i := range s.samples {
+		if gain := s.samples[i].mean() - best.mean(); gain != 0 && (gain > 0) == (metric.Better == result.Higher) {
+			best = &s.samples[i]
+		}
+	}
+	ps := make([]float64, len(s.samples))
+	for i := range s.samples {
+		ps[i] = math.NaN()
+		if other := &s.samples[i]; other != best {
+			c := contrast(best, other)
+			// The typical run of the other case may even be the better one.
+			if ps[i] = c.P(); c.Testable() && metric.Better.VerdictOn(c.Sign()) != result.Regressed {
+				ps[i] = 1
+			}
+		}
+	}
+	leader := result.Leader{Metric: metric.Name, Best: best.Case, Ties: []result.Case{}, Cases: len(s.samples)}
+	level := s.plan.level(len(ps) - 1)
+	for i, p := range stats.Holm(ps) {
+		if &s.samples[i] != best && (p > level || math.IsNaN(p)) {
+			leader.Ties = append(leader.Ties, s.samples[i].Case)
+		}
+	}
+	return leader, slices.ContainsFunc(ps, func(p float64) bool { return !math.IsNaN(p) })
+}
+
+func (s *Sample) mean() float64 { return stats.Describe(s.Values()).Mean() }
+
+// step is the evidence on going from one value of a parameter to another.
+type step struct {
+	stats.Contrast
+	from, to string
+	pooled   bool // over all settings of the other parameters
+}
+
+func (s *sweep) effects() []result.Effect {
+	var effects []result.Effect
+	for _, part := range s.rivals() {
+		var names []string
+		var steps [][]step
+		for _, name := range part.varying() {
+			if found := part.steps(name); len(found) > 0 {
+				names, steps = append(names, name), append(steps, found)
+			}
+		}
+		metric := part.samples[0].Metric
+		for i, name := range names {
+			effect := effectOf(steps[i], s.plan.level(len(names))/float64(len(names)), s.options.marginOf(metric))
+			effect.Param, effect.Metric = name, metric.Name
+			effects = append(effects, effect)
+		}
+	}
+	return effects
+}
+
+// steps contrasts each value of a parameter with the first: once for each setting of the other
+// parameters, and once over all of them, which works even with one run a case.
+func (s *sweep) steps(name string) []step {
+	var followers []string
+	if name == s.by {
+		followers = s.followers
+	}
+	lines := s.lines(name, followers)
+	if !anyComparable(lines) && !slices.Contains(s.followers, name) {
+		lines = s.lines(name, s.tiedTo(name))
+	}
+	var steps []step
+	var order [][2]string
+	means := map[[2]string][2][]float64{}
+	for _, line := range lines {
+		for _, next := range line[1:] {
+			values := [2]string{line[0].valueOf(name), next.valueOf(name)}
+			steps = append(steps, step{Contrast: contrast(line[0], next).Contrast, from: values[0], to: values[1]})
+			m, seen := means[values]
+			if !seen {
+				order = append(order, values)
+			}
+			means[values] = [2][]float64{append(m[0], line[0].mean()), append(m[1], next.mean())}
+		}
+	}
+	for _, values := range order {
+		if m := means[values]; len(m[0]) > 1 {
+			steps = append(steps, step{Contrast: stats.Paired(m[0], m[1]), from: values[0], to: values[1], pooled: true})
+		}
+	}
+	return steps
+}
+
+func effectOf(steps []step, level, margin float64) result.Effect {
+	if slices.ContainsFunc(steps, step.Testable) {
+		steps = slices.DeleteFunc(steps, func(s step) bool { return !s.Testable() })
+	}
+	ps := make([]float64, len(steps))
+	for i, s := range steps {
+		ps[i] = s.P()
+	}
+	var shown []step
+	for i, p := range stats.Holm(ps) {
+		if p <= level && steps[i].size() > margin {
+			shown = append(shown, steps[i])
+		}
+	}
+	effect := result.Effect{Weight: result.Unclear}
+	switch {
+	case len(shown) > 0:
+		effect.Weight, steps = result.Matters, shown
+	case negligible(steps, margin):
+		effect.Weight = result.Negligible
+	}
+	largest := steps[0]
+	for _, s := range steps {
+		if s.size() > largest.size() {
+			largest = s
+		}
+	}
+	effect.From, effect.To, effect.ChangePct = largest.from, largest.to, percent(largest.Change())
+	return effect
+}
+
+// size is how large the change is; one from 0 is larger than any.
+func (s step) size() float64 {
+	if change := s.Change(); !math.IsNaN(change) {
+		return math.Abs(change)
+	}
+	return math.Inf(1)
+}
+
+// negligible reports whether every step is shown to be within the margin. One that only looks so
+// may lean on the same step over all settings.
+func negligible(steps []step, margin float64) bool {
+	small := map[[2]string]bool{}
+	for _, s := range steps {
+		if s.pooled && s.Within(margin) {
+			small[[2]string{s.from, s.to}] = true
+		}
+	}
+	for _, s := range steps {
+		leans := small[[2]string{s.from, s.to}] && s.size() <= margin
+		if !s.pooled && !leans && !s.Within(margin) || s.pooled && s.size() > margin {
+			return false
+		}
+	}
+	return slices.ContainsFunc(steps, func(s step) bool { return !s.pooled }) || len(small) == len(steps)
+}
