@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/gofrs/flock"
+)
+
+// Claim reserves an experiment for this process until Close, and makes it the latest. It gives
+// ErrClaimed while another process has it. A killed process's claim is void. Load the experiment
+// after claiming it, since its last owner may have added to it until then.
+func (s *Store) Claim(ctx context.Context, experimentID int64) error {
+	return s.write(ctx, func(t *transaction) error {
+		arrived, err := t.nextArrival()
+		if err == nil {
+			err = t.changeExperiment("UPDATE sb_experiments SET arrived = ? WHERE id = ?", arrived, experimentID)
+		}
+		if err != nil {
+			return err
+		}
+		return s.claim(experimentID)
+	})
+}
+
+// claim locks a file beside the store, which the system unlocks however the process ends. Sweeps
+// never write to a server directly, so there is nothing to claim on one.
+func (s *Store) claim(id int64) error {
+	for !s.location.IsServer() && s.claims[id] == nil {
+		lock := flock.New(fmt.Sprintf("%s-running-%d", realPath(s.location.file), id),
+			flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+		locked, err := lock.TryLock()
+		if err != nil {
+			return err
+		}
+		if !locked {
+			return fmt.Errorf("@%d is in use: %w", id, ErrClaimed)
+		}
+		// The last owner may have removed the file after we opened it; then lock the new one.
+		held, heldErr := lock.Stat()
+		if named, err := os.Stat(lock.Path()); errors.Join(heldErr, err) == nil && os.SameFile(held, named) {
+			s.claims[id] = lock
+		} else if err := errors.Join(heldErr, lock.Unlock()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) release(id int64) error {
+	lock := s.claims[id]
+	if lock == nil {
+		return nil
+	}
+	delete(s.claims, id)
+	_ = os.Remove(lock.Path()) // Windows refuses, and a file left behind does no harm
+	return lock.Unlock()
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"steadybench/internal/result"
+)
+
+const executionsTable = "sb_executions (experiment, uid, checksum, record)"
+
+// Add stores one execution with its readings and logs, all or nothing, and sets its UID if there is
+// none. Adding one again changes nothing. It works after Ctrl-C too.
+//
+// The numbers matter more than the output: when the logs cannot be read or do not fit, the
+// execution is stored without them, and gains a note that says so.
+func (s *Store) Add(ctx context.Context, experimentID int64, e *result.Execution, logs []Log) error {
+	if e.UID == "" {
+		e.UID = result.NewUID()
+	}
+	ctx = context.WithoutCancel(ctx)
+	var logsErr error
+	err := s.write(ctx, func(t *transaction) error {
+		added, err := t.addExecution(experimentID, e)
+		if err != nil || !added {
+			return err
+		}
+		logsErr = t.addLogs(experimentID, escape(e.UID), logs)
+		return logsErr
+	})
+	if err == nil || len(logs) == 0 || logsErr == nil && !lacksRoom(err) {
+		return err
+	}
+	bare := *e
+	bare.Notes = append(slices.Clone(e.Notes), "a run's output was not stored: "+err.Error())
+	if err := s.Add(ctx, experimentID, &bare, nil); err != nil {
+		return err
+	}
+	e.Notes = bare.Notes
+	return nil
+}
+
+func (t *transaction) addExecution(id int64, e *result.Execution) (added bool, err error) {
+	// Once the tally is void this writes nothing, so an execution costs two pages.
+	if err := t.exec("UPDATE sb_experiments SET tally = NULL WHERE id = ? AND tally IS NOT NULL", id); err != nil {
+		return false, err
+	}
+	values, err := executionValues(id, e)
+	if err != nil {
+		return false, err
+	}
+	added, err = t.change("INSERT INTO "+executionsTable+" VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", values...)
+	if err != nil || !added {
+		return false, err
+	}
+	return true, t.insertAll("sb_readings", readingsValues(id, e))
+}
+
+// addExecutions stores those of a new experiment, with their summary.
+func (t *transaction) addExecutions(x *result.Experiment) error {
+	var executions, readings [][]any
+	for i := range x.Executions {
+		e := &x.Executions[i]
+		if e.UID == "" {
+			e.UID = result.NewUID()
+		}
+		values, err := executionValues(x.ID, e)
+		if err != nil {
+			return err
+		}
+		executions, readings = append(executions, values), append(readings, readingsValues(x.ID, e)...)
+	}
+	if err := t.insertAll(executionsTable, executions); err != nil {
+		return err
+	}
+	if err := t.insertAll("sb_readings", readings); err != nil {
+		return err
+	}
+	return t.putSummary(x)
+}
+
+func executionValues(id int64, e *result.Execution) ([]any, error) {
+	stored, err := seal(packRecord(e))
+	return []any{id, string(escape(e.UID)), stored.checksum, string(stored.json)}, err
+}
+
+func readingsValues(id int64, e *result.Execution) [][]any {
+	var rows [][]any
+	for r, run := range e.Runs {
+		for m, measurement := range run.Measurements {
+			if measurement.Readings == nil {
+				continue
+			}
+			for data := range slices.Chunk(measurement.Readings.Packed(), chunkSize) {
+				rows = append(rows, []any{id, escape(e.UID), len(rows), readingsName(r, m), data})
+			}
+		}
+	}
+	return rows
+}
+
+func readingsName(run, measurement int) text { return text(fmt.Sprintf("%d/%d", run, measurement)) }
+
+// LoadOptions says how much of an experiment to load.
+type LoadOptions struct {
+	Readings bool // each measurement's readings, where they were kept
+}
+
+// Load returns an experiment with its executions, in the order in which they were added.
+func (s *Store) Load(ctx context.Context, id int64, options LoadOptions) (x *result.Experiment, err error) {
+	err = s.read(ctx, func(t *transaction) error {
+		if x, err = t.load(id); err != nil || !options.Readings {
+			return err
+		}
+		return t.loadReadings(x)
+	})
+	return x, err
+}
+
+func (t *transaction) load(id int64) (*result.Experiment, error) {
+	r, err := t.row(id)
+	if err != nil {
+		return nil, err
+	}
+	x, err := r.experiment()
+	if err != nil {
+		return nil, err
+	}
+	var uid text
+	var stored sealed
+	err = t.query("SELECT uid, checksum, record FROM sb_executions WHERE experiment = ? ORDER BY id", id).each(func() error {
+		record, err := unseal[record](stored)
+		if err == nil {
+			x.Executions = append(x.Executions, record.unpack(uid))
+		}
+		return err
+	}, &uid, &stored.checksum, &stored.json)
+	if tally, ok := r.counts(); err == nil && ok && tally.Executions > len(x.Executions) {
+		err = errors.Join(errDamaged, errors.New("some runs are missing"))
+	}
+	return &x, damagedIn(id, err)
+}
+
+// damagedIn names the experiment in which damage was found.
+func damagedIn(id int64, err error) error {
+	if isCorrupt(err) {
+		return fmt.Errorf("in @%d, %w", id, err)
+	}
+	return err
+}
+
+func (t *transaction) loadReadings(x *result.Experiment) error {
+	type place struct{ execution, name text }
+	packed := map[place][]byte{}
+	var at place
+	var data []byte
+	err := t.query("SELECT execution, name, data FROM sb_readings WHERE experiment = ? ORDER BY execution, part", x.ID).each(func() error {
+		packed[at] = append(packed[at], data...)
+		return nil
+	}, &at.execution, &at.name, &data)
+	if err != nil || len(packed) == 0 {
+		return err
+	}
+	for _, e := range x.Executions {
+		for r, run := range e.Runs {
+			for m := range run.Measurements {
+				if data, ok := packed[place{escape(e.UID), readingsName(r, m)}]; ok {
+					run.Measurements[m].Readings = result.UnpackReadings(data)
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"steadybench/internal/result"
+)
+
+// Filter selects experiments. A zero field selects all.
+type Filter struct {
+	ID        int64
+	UIDPrefix string
+	Suite     string
+	Checkout  string
+	Kind      result.Kind
+	Tags      result.Params // it has each of them
+	Limit     int
+}
+
+func (f Filter) clauses() (string, []any) {
+	conditions, args := []string{"1 = 1"}, []any{}
+	require := func(wanted bool, condition string, values ...any) {
+		if wanted {
+			conditions, args = append(conditions, condition), append(args, values...)
+		}
+	}
+	require(f.ID != 0, "id = ?", f.ID)
+	require(f.UIDPrefix != "", "substr(uid, 1, ?) = ?", len(f.UIDPrefix), escape(f.UIDPrefix))
+	require(f.Suite != "", "suite = ?", escape(f.Suite))
+	require(f.Checkout != "", "checkout = ?", escape(f.Checkout))
+	require(f.Kind != "", "kind = ?", escape(string(f.Kind)))
+	for _, tag := range f.Tags {
+		require(true, "id IN (SELECT experiment FROM sb_tags WHERE name = ? AND value = ?)", escape(tag.Name), escape(tag.Value))
+	}
+	clauses := " WHERE " + strings.Join(conditions, " AND ") + " ORDER BY arrived DESC, uid DESC"
+	if f.Limit > 0 {
+		return clauses + " LIMIT ?", append(args, f.Limit)
+	}
+	return clauses, args
+}
+
+// Counts says how much an experiment holds.
+type Counts struct {
+	Cases      int `json:"cases"`      // that have a run
+	Runs       int `json:"runs"`       // good executions
+	Failed     int `json:"failed"`     // standing executions that are not good
+	Executions int `json:"executions"` // all, discarded and replaced ones too
+}
+
+func count(x *result.Experiment) Counts {
+	counts := Counts{Executions: len(x.Executions)}
+	cases := map[string]bool{}
+	for e := range x.Standing() {
+		if e.Status == result.OK {
+			counts.Runs++
+		} else {
+			counts.Failed++
+		}
+		if len(e.Runs) == 0 {
+			cases[e.Case.Key()] = true
+		}
+		for _, run := range e.Runs {
+			cases[run.Case.Key()] = true
+		}
+	}
+	counts.Cases = len(cases)
+	return counts
+}
+
+// counts returns the stored tally, unless executions were added since.
+func (r *row) counts() (counts Counts, ok bool) {
+	ok = r.tally.Valid && json.Unmarshal([]byte(r.tally.String), &counts) == nil
+	return counts, ok
+}
+
+// Header is an experiment without its executions.
+type Header struct {
+	result.Experiment
+	Counts Counts
+}
+
+// List returns the experiments that match, the one last started, resumed or imported first.
+func (s *Store) List(ctx context.Context, filter Filter) (headers []Header, err error) {
+	err = s.read(ctx, func(t *transaction) error {
+		rows, err := t.rows(filter)
+		if err != nil {
+			return err
+		}
+		headers = make([]Header, len(rows))
+		for i := range rows {
+			if headers[i], err = t.describe(&rows[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return headers, err
+}
+
+// Find is List when the ids are enough.
+func (s *Store) Find(ctx context.Context, filter Filter) (ids []int64, err error) {
+	clauses, args := filter.clauses()
+	err = s.read(ctx, func(t *transaction) error {
+		ids, err = column[int64](t.query("SELECT id FROM sb_experiments"+clauses, args...))
+		return err
+	})
+	return ids, err
+}
+
+func (t *transaction) describe(r *row) (Header, error) {
+	if counts, ok := r.counts(); ok {
+		x, err := r.experiment()
+		return Header{x, counts}, err
+	}
+	x, err := t.load(r.id)
+	if err != nil {
+		return Header{}, err
+	}
+	counts := count(x)
+	x.Executions = nil
+	return Header{*x, counts}, nil
+}
+
+func (t *transaction) rows(filter Filter) ([]row, error) {
+	clauses, args := filter.clauses()
+	var rows []row
+	var r row
+	err := t.query(`SELECT id, uid, kind, suite, checkout, file, arrived, revision, tally, checksum, header
+		FROM sb_experiments LEFT JOIN sb_headers ON experiment = id`+clauses, args...).each(
+		func() error { rows = append(rows, r); return nil },
+		&r.id, &r.uid, &r.kind, &r.suite, &r.checkout, &r.file, &r.arrived, &r.revision, &r.tally, &r.header.checksum, &r.header.json)
+	return rows, err
+}
+
+func (t *transaction) row(id int64) (*row, error) {
+	rows, err := t.rows(Filter{ID: id, Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if id == 0 || len(rows) == 0 {
+		return nil, ErrNotFound
+	}
+	return &rows[0], nil
+}

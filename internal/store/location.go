@@ -1,0 +1,134 @@
+package store
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"steadybench/internal/git"
+)
+
+const (
+	// Variable names the store when no flag does.
+	Variable = "STEADYBENCH_STORE"
+
+	folderName = ".steadybench"
+	fileName   = "results.db"
+)
+
+// Location says where a store is. It prints without its password.
+type Location struct {
+	file   string // of an SQLite store
+	server string // the address of a PostgreSQL store, as given
+	folder string // the project's own folder, for the default store and outboxes
+}
+
+// Locate finds the store that a command started in dir uses: the flag's, else the environment's,
+// else the project's own. It touches nothing.
+func Locate(flagValue, dir string) Location {
+	l := Location{folder: filepath.Join(Checkout(dir), folderName)}
+	switch name := cmp.Or(flagValue, os.Getenv(Variable)); {
+	case name == "":
+		l.file = filepath.Join(l.folder, fileName)
+	case strings.Contains(name, "://") || strings.Contains(name, "password="):
+		l.server = name
+	case filepath.IsAbs(name):
+		l.file = name
+	default:
+		l.file = filepath.Join(dir, name)
+	}
+	return l
+}
+
+// Checkout returns the folder that stands for dir in Experiment.Checkout: its git root, else itself.
+func Checkout(dir string) string { return cmp.Or(git.Root(dir), dir) }
+
+// IsServer reports whether the store is a PostgreSQL database.
+func (l Location) IsServer() bool { return l.server != "" }
+
+func (l Location) String() string {
+	if l.IsServer() {
+		return HidePassword(l.server)
+	}
+	return l.file
+}
+
+// outbox is where runs wait for this server. A changed password does not move it.
+func (l Location) outbox() Location {
+	digest := sha256.Sum256([]byte(l.String()))
+	return Location{file: filepath.Join(l.folder, fmt.Sprintf("outbox-%x.db", digest[:6])), folder: l.folder}
+}
+
+// makeFolder creates the folder of a store's file, and keeps the project's own out of git.
+func (l Location) makeFolder() error {
+	folder := filepath.Dir(l.file)
+	if err := os.MkdirAll(folder, 0o777); err != nil || filepath.Base(folder) != folderName {
+		return err
+	}
+	ignore := filepath.Join(folder, ".gitignore")
+	if info, err := os.Stat(ignore); err == nil && info.Size() > 0 {
+		return nil
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o666)
+}
+
+var passwordSetting = regexp.MustCompile(`(?i)(ssl)?password\s*=`)
+
+// HidePassword returns a command-line argument without the password of any address in it. What is
+// left of a valid address still works, given PGPASSWORD or ~/.pgpass.
+func HidePassword(argument string) string {
+	if scheme, rest, ok := strings.Cut(argument, "://"); ok {
+		start := strings.LastIndexAny(scheme, "= ") + 1 // as in --store=postgres://…
+		if address, err := parseAddress(argument[start:]); err == nil {
+			return argument[:start] + withoutPassword(address)
+		}
+		if at := strings.LastIndex(rest, "@"); at >= 0 && !passwordSetting.MatchString(rest[:at]) {
+			argument = scheme + "://…" + rest[at:]
+		} else if at >= 0 {
+			argument = scheme + "://…"
+		}
+	}
+	if match := passwordSetting.FindStringIndex(argument); match != nil {
+		return argument[:match[1]] + "…"
+	}
+	return argument
+}
+
+func withoutPassword(address *url.URL) string {
+	if address.User != nil {
+		address.User = url.User(address.User.Username())
+	}
+	var kept []string
+	for setting := range strings.SplitSeq(address.RawQuery, "&") {
+		if !passwordSetting.MatchString(setting) {
+			kept = append(kept, setting)
+		}
+	}
+	address.RawQuery = strings.Join(kept, "&")
+	return address.String()
+}
+
+var errAddress = errors.New("not a valid address: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+	"with any of @ / ? # % & in the password percent-encoded, or set PGPASSWORD")
+
+// parseAddress refuses an address in which part of a password could pass for a host, a database or
+// a setting. Its error never quotes the address.
+func parseAddress(text string) (*url.URL, error) {
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" ||
+		strings.Contains(text, "#") || strings.Contains(address.EscapedPath(), "@") {
+		return nil, errAddress
+	}
+	for setting := range strings.SplitSeq(address.RawQuery, "&") {
+		if name, _, hasValue := strings.Cut(setting, "="); strings.Contains(name, "@") || name != "" && !hasValue {
+			return nil, errAddress
+		}
+	}
+	return address, nil
+}

@@ -1,0 +1,162 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"steadybench/internal/result"
+)
+
+// PointFilter selects history. An empty list selects all.
+type PointFilter struct {
+	Suites      []string
+	Machines    []string
+	Experiments []int64
+}
+
+// Points returns the history that matches, from experiments whose kind is in history, in their
+// order of arrival. It reads summaries, and runs only where a sweep is under way or was killed.
+func (s *Store) Points(ctx context.Context, filter PointFilter) ([]result.Point, error) {
+	var perExperiment [][]result.Point
+	err := s.read(ctx, func(t *transaction) error {
+		rows, err := t.historyRows(filter)
+		if err != nil {
+			return err
+		}
+		for i := range rows {
+			points, err := t.points(&rows[i])
+			if err != nil {
+				return err
+			}
+			perExperiment = append(perExperiment, slices.DeleteFunc(points, func(p result.Point) bool {
+				return len(filter.Machines) > 0 && !slices.Contains(filter.Machines, p.Machine)
+			}))
+		}
+		return nil
+	})
+	return slices.Concat(perExperiment...), err
+}
+
+// historyRows returns the experiments that filter selects, without their headers.
+func (t *transaction) historyRows(filter PointFilter) ([]row, error) {
+	wanted := map[int64]bool{}
+	for _, id := range filter.Experiments {
+		wanted[id] = true
+	}
+	var rows []row
+	var r row
+	err := t.query("SELECT id, uid, kind, suite, tally FROM sb_experiments ORDER BY arrived, uid").each(func() error {
+		if result.Kind(r.kind).InHistory() && (len(wanted) == 0 || wanted[r.id]) &&
+			(len(filter.Suites) == 0 || slices.Contains(filter.Suites, r.suite.original())) {
+			rows = append(rows, r)
+		}
+		return nil
+	}, &r.id, &r.uid, &r.kind, &r.suite, &r.tally)
+	return rows, err
+}
+
+func (t *transaction) points(r *row) ([]result.Point, error) {
+	if r.tally.Valid {
+		var sum int64
+		var names, packed []byte
+		err := t.query("SELECT checksum, names, points FROM sb_points WHERE experiment = ?", r.id).one(&sum, &names, &packed)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+		var n pointNames
+		if err == nil && checksum(names, packed) == sum && json.Unmarshal(names, &n) == nil {
+			return n.unpack(r, packed), nil
+		}
+	}
+	x, err := t.load(r.id)
+	if err != nil {
+		return nil, err
+	}
+	return x.Points(), nil
+}
+
+// summarise rebuilds an experiment's points and tally from its executions.
+func (t *transaction) summarise(id int64) error {
+	x, err := t.load(id)
+	if err != nil {
+		return err
+	}
+	return t.putSummary(x)
+}
+
+func (t *transaction) putSummary(x *result.Experiment) error {
+	n, packed := packPoints(x)
+	names, namesErr := json.Marshal(n)
+	tally, tallyErr := json.Marshal(count(x))
+	if err := errors.Join(namesErr, tallyErr); err != nil {
+		return err
+	}
+	err := t.exec(`INSERT INTO sb_points VALUES (?, ?, ?, ?)
+		ON CONFLICT (experiment) DO UPDATE SET checksum = excluded.checksum, names = excluded.names, points = excluded.points`,
+		x.ID, checksum(names, packed), string(names), packed)
+	if err != nil {
+		return err
+	}
+	return t.exec("UPDATE sb_experiments SET tally = ? WHERE id = ?", string(tally), x.ID)
+}
+
+// pointNames is what an experiment's packed points share or refer to by position.
+type pointNames struct {
+	Time     time.Time      `json:"time,omitzero"`
+	Commit   text           `json:"commit,omitempty"`
+	Machines []text         `json:"machines"`
+	Cases    []storedCase   `json:"cases"`
+	Metrics  []storedMetric `json:"metrics"`
+}
+
+// A packed point is its machine, case, metric and runs as uint32, then its mean and deviation as
+// float64, all little-endian.
+const packedPointSize = 4*4 + 2*8
+
+func packPoints(x *result.Experiment) (*pointNames, []byte) {
+	n := &pointNames{Time: x.Time, Commit: escape(x.Commit)}
+	machines, cases, metrics := map[string]uint32{}, map[string]uint32{}, map[result.Metric]uint32{}
+	packed := []byte{}
+	for _, p := range x.Points() {
+		for _, number := range []uint32{
+			position(machines, p.Machine, &n.Machines, escape(p.Machine)),
+			position(cases, p.Case.Key(), &n.Cases, packCase(p.Case)),
+			position(metrics, p.Metric, &n.Metrics, packMetric(p.Metric)),
+			uint32(p.Runs),
+		} {
+			packed = binary.LittleEndian.AppendUint32(packed, number)
+		}
+		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(p.Mean))
+		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(float64(p.SD)))
+	}
+	return n, packed
+}
+
+// position returns where key's item is in list, and appends it the first time.
+func position[K comparable, T any](positions map[K]uint32, key K, list *[]T, item T) uint32 {
+	i, known := positions[key]
+	if !known {
+		i = uint32(len(*list))
+		positions[key], *list = i, append(*list, item)
+	}
+	return i
+}
+
+func (n *pointNames) unpack(r *row, packed []byte) []result.Point {
+	machines, cases, metrics := convert(n.Machines, text.original), convert(n.Cases, storedCase.unpack), convert(n.Metrics, storedMetric.unpack)
+	p := result.Point{Suite: r.suite.original(), ExperimentID: r.id, ExperimentUID: r.uid.original(), Time: n.Time, Commit: n.Commit.original()}
+	points := make([]result.Point, 0, len(packed)/packedPointSize)
+	order := binary.LittleEndian
+	for b := range slices.Chunk(packed, packedPointSize) {
+		p.Machine, p.Case, p.Metric = machines[order.Uint32(b)], cases[order.Uint32(b[4:])], metrics[order.Uint32(b[8:])]
+		p.Runs = int(order.Uint32(b[12:]))
+		p.Mean, p.SD = math.Float64frombits(order.Uint64(b[16:])), result.Number(math.Float64frombits(order.Uint64(b[24:])))
+		points = append(points, p)
+	}
+	return points
+}

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"steadybench/internal/result"
+)
+
+// record is the stored form of an execution.
+type record struct {
+	storedCase
+	Target    text        `json:"target,omitempty"`
+	Machine   text        `json:"machine,omitempty"`
+	Node      text        `json:"node,omitempty"`
+	Commit    text        `json:"commit,omitempty"`
+	Round     int         `json:"round,omitempty"`
+	Attempt   int         `json:"attempt,omitempty"`
+	Sitting   text        `json:"sitting,omitempty"`
+	Start     time.Time   `json:"start,omitzero"`
+	Status    text        `json:"status"`
+	Reason    text        `json:"reason,omitempty"`
+	Tail      text        `json:"tail,omitempty"`
+	Throttled bool        `json:"throttled,omitempty"`
+	Notes     []text      `json:"notes,omitempty"`
+	Runs      []storedRun `json:"runs,omitempty"`
+}
+
+type storedRun struct {
+	Case         *storedCase         `json:"case,omitempty"` // absent for the execution's own
+	Measurements []storedMeasurement `json:"measurements,omitempty"`
+}
+
+func packRecord(e *result.Execution) *record {
+	return &record{
+		storedCase: packCase(e.Case), Target: escape(e.Target), Machine: escape(e.Machine), Node: escape(e.Node),
+		Commit: escape(e.Commit), Round: e.Round, Attempt: e.Attempt, Sitting: escape(e.Sitting), Start: e.Start,
+		Status: escape(string(e.Status)), Reason: escape(e.Reason), Tail: escape(e.Tail), Throttled: e.Throttled,
+		Notes: convert(e.Notes, escape),
+		Runs: convert(e.Runs, func(run result.Run) storedRun {
+			stored := storedRun{Measurements: convert(run.Measurements, packMeasurement)}
+			if run.Case.Benchmark != e.Case.Benchmark || !slices.Equal(run.Case.Params, e.Case.Params) {
+				stored.Case = new(packCase(run.Case))
+			}
+			return stored
+		}),
+	}
+}
+
+func (r *record) unpack(uid text) result.Execution {
+	own := r.storedCase.unpack()
+	return result.Execution{
+		UID: uid.original(), Case: own, Target: r.Target.original(), Machine: r.Machine.original(), Node: r.Node.original(),
+		Commit: r.Commit.original(), Round: r.Round, Attempt: r.Attempt, Sitting: r.Sitting.original(), Start: r.Start,
+		Status: result.Status(r.Status.original()), Reason: r.Reason.original(), Tail: r.Tail.original(), Throttled: r.Throttled,
+		Notes: convert(r.Notes, text.original),
+		Runs: convert(r.Runs, func(stored storedRun) result.Run {
+			run := result.Run{Case: own, Measurements: convert(stored.Measurements, storedMeasurement.unpack)}
+			if stored.Case != nil {
+				run.Case = stored.Case.unpack()
+			}
+			return run
+		}),
+	}
+}
+
+type storedMetric struct {
+	Name   text    `json:"name"`
+	Unit   text    `json:"unit,omitempty"`
+	Better text    `json:"better,omitempty"`
+	Role   text    `json:"role,omitempty"`
+	Reduce text    `json:"reduce,omitempty"`
+	Skip   int     `json:"skip,omitempty"`
+	Margin float64 `json:"margin,omitempty"`
+	Expr   text    `json:"expr,omitempty"`
+}
+
+func packMetric(m result.Metric) storedMetric {
+	return storedMetric{
+		Name: escape(m.Name), Unit: escape(m.Unit), Better: escape(string(m.Better)), Role: escape(string(m.Role)),
+		Reduce: escape(string(m.Reduce)), Skip: int(m.Skip), Margin: m.Margin, Expr: escape(m.Expr),
+	}
+}
+
+func (m storedMetric) unpack() result.Metric {
+	return result.Metric{
+		Name: m.Name.original(), Unit: m.Unit.original(), Better: result.Direction(m.Better.original()),
+		Role: result.Role(m.Role.original()), Reduce: result.Reduce(m.Reduce.original()),
+		Skip: result.Skip(m.Skip), Margin: m.Margin, Expr: m.Expr.original(),
+	}
+}
+
+type storedMeasurement struct {
+	storedMetric
+	Value   float64       `json:"value"`
+	Of      *storedSpread `json:"of,omitempty"` // absent when the value is one reading
+	Skipped int           `json:"skipped,omitempty"`
+	Repeats int           `json:"repeats,omitempty"`
+	Notes   []text        `json:"notes,omitempty"`
+}
+
+// storedSpread describes the readings behind a value.
+type storedSpread struct {
+	Count int           `json:"count"`
+	SD    result.Number `json:"sd"`
+	Min   result.Number `json:"min"`
+	Max   result.Number `json:"max"`
+}
+
+func packMeasurement(m result.Measurement) storedMeasurement {
+	stored := storedMeasurement{
+		storedMetric: packMetric(m.Metric), Value: m.Value, Skipped: m.Skipped, Repeats: m.Repeats, Notes: convert(m.Notes, escape),
+	}
+	if m.Count != 1 || m.SD.Known() || m.Min != m.Value || m.Max != m.Value {
+		stored.Of = &storedSpread{m.Count, m.SD, result.Number(m.Min), result.Number(m.Max)}
+	}
+	return stored
+}
+
+func (s storedMeasurement) unpack() result.Measurement {
+	m := result.Single(s.storedMetric.unpack(), s.Value)
+	m.Skipped, m.Repeats, m.Notes = s.Skipped, s.Repeats, convert(s.Notes, text.original)
+	if s.Of != nil {
+		m.Count, m.SD, m.Min, m.Max = s.Of.Count, s.Of.SD, float64(s.Of.Min), float64(s.Of.Max)
+	}
+	return m
+}
