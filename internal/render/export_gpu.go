@@ -1,0 +1,162 @@
+package render
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+	"steadybench/internal/unit"
+)
+
+const opsPerSec = "ops_per_sec"
+
+type gpuDocument struct {
+	Timestamp  float64                 `json:"timestamp"`
+	Info       gpuInfo                 `json:"gpu_info"`
+	Benchmarks map[string]gpuBenchmark `json:"benchmarks"`
+}
+
+type gpuInfo struct {
+	Name        *string       `json:"gpu_name"`
+	Memory      result.Number `json:"gpu_memory"` // GB
+	Capability  []json.Number `json:"gpu_compute_capability"`
+	Driver      *string       `json:"gpu_driver_version"`
+	CUDA        *string       `json:"cuda_version"`
+	Temperature result.Number `json:"gpu_temperature"`
+	Power       result.Number `json:"gpu_power_usage"`
+}
+
+// gpuBenchmark has its times in seconds.
+type gpuBenchmark struct {
+	OpsPerSec result.Number `json:"ops_per_sec"`
+	Mean      result.Number `json:"mean"`
+	SD        result.Number `json:"std"`
+}
+
+func (r *Results) writeGPUJSON(w io.Writer) error {
+	document := gpuDocument{Info: r.gpuInfo(), Benchmarks: map[string]gpuBenchmark{}}
+	newest := time.Time{}
+	for i := range r.experiments {
+		if t := r.experiments[i].Time; t.After(newest) {
+			newest = t
+		}
+	}
+	if newest.IsZero() { // the shape requires a time
+		newest = time.Now()
+	}
+	document.Timestamp = float64(newest.UnixMilli()) / 1e3
+	names := uniqueNames{}
+	for _, row := range r.rows() {
+		if benchmark, ok := row.gpuBenchmark(); ok {
+			document.Benchmarks[names.claim(row.Label())] = benchmark
+		}
+	}
+	if len(document.Benchmarks) == 0 && len(r.Failures) == 0 {
+		return errors.New("--format gpu-json needs a time or a rate, and no chosen metric has such a unit")
+	}
+	return JSON(w, document)
+}
+
+// gpuBenchmark takes the metrics named time and ops_per_sec, else the first time shown, else the
+// first rate. Either of the two follows from the other.
+func (r row) gpuBenchmark() (gpuBenchmark, bool) {
+	candidates := slices.DeleteFunc(r.headline(), func(s *result.Summary) bool { return s.Runs == 0 })
+	pick := func(wanted func(*result.Summary) bool) *result.Summary {
+		if i := slices.IndexFunc(candidates, wanted); i >= 0 {
+			return candidates[i]
+		}
+		return nil
+	}
+	rate := pick(func(s *result.Summary) bool { return s.Metric == opsPerSec })
+	duration := pick(func(s *result.Summary) bool { return s.Metric == "time" && isDuration(s) })
+	if duration == nil && rate == nil {
+		if duration = pick(isDuration); duration == nil {
+			rate = pick(isRate)
+		}
+	}
+	switch {
+	case duration != nil:
+		seconds, _ := unit.Convert(1, duration.Unit, "s")
+		b := gpuBenchmark{Mean: duration.Mean * result.Number(seconds), SD: deviation(duration) * result.Number(seconds)}
+		if b.OpsPerSec = 1 / b.Mean; rate != nil {
+			b.OpsPerSec = rate.Mean
+		}
+		return b, true
+	case rate != nil:
+		var times stats.Moments
+		for _, v := range rate.Values {
+			times.Add(1 / v)
+		}
+		return gpuBenchmark{rate.Mean, result.Number(times.Mean()), result.Number(times.SD())}, true
+	}
+	return gpuBenchmark{}, false
+}
+
+func isDuration(s *result.Summary) bool {
+	_, ok := unit.Convert(1, s.Unit, "s")
+	return ok
+}
+
+func isRate(s *result.Summary) bool { return strings.HasSuffix(s.Unit, "/s") }
+
+// gpuInfo takes each field from the target's facts, under its own name or the one that we give it.
+func (r *Results) gpuInfo() gpuInfo {
+	var facts result.Params
+	for i := range r.experiments {
+		for _, host := range r.experiments[i].Hosts {
+			facts = append(facts, host.Facts...)
+		}
+	}
+	fact := func(names ...string) string {
+		for _, name := range names {
+			if value, ok := facts.Get(name); ok {
+				return value
+			}
+		}
+		return ""
+	}
+	info := gpuInfo{
+		Name:        result.NilIfZero(fact("gpu_name", "gpu")),
+		Memory:      quantity(fact("gpu_memory"), "GB"),
+		Driver:      result.NilIfZero(fact("gpu_driver_version", "driver")),
+		CUDA:        result.NilIfZero(fact("cuda_version", "cuda")),
+		Temperature: r.sensorMean("gpu_temp", quantity(fact("gpu_temperature"), "")),
+		Power:       r.sensorMean(result.GPUPower, quantity(fact("gpu_power_usage"), "W")),
+	}
+	notDigit := func(r rune) bool { return r < '0' || r > '9' }
+	for _, digits := range strings.FieldsFunc(fact("gpu_compute_capability", "compute_capability"), notDigit) {
+		info.Capability = append(info.Capability, json.Number(digits))
+	}
+	return info
+}
+
+// quantity reads "24" or "24576 MiB" as a number of the given unit.
+func quantity(text, unitName string) result.Number {
+	digits, from, hasUnit := strings.Cut(text, " ")
+	number, ok := unit.ParseDecimal(digits)
+	if ok && hasUnit && unitName != "" {
+		number, ok = unit.Convert(number, from, unitName)
+	}
+	if !ok {
+		return result.Missing()
+	}
+	return result.Number(number)
+}
+
+func (r *Results) sensorMean(metric string, otherwise result.Number) result.Number {
+	var values []float64
+	for i := range r.Results {
+		if r.Results[i].Metric == metric {
+			values = append(values, r.Results[i].Values...)
+		}
+	}
+	if len(values) == 0 {
+		return otherwise
+	}
+	return result.Number(stats.Describe(values).Mean())
+}

@@ -1,0 +1,95 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"steadybench/internal/result"
+)
+
+// record is a row of the long form: one run's value of one metric, or one reading of it. A failed
+// run has one record, without a metric.
+type record struct {
+	*run
+	metric   result.Metric
+	value    result.Number
+	readings int
+	position int // of the reading, from 1
+	skipped  bool
+}
+
+func (r *Results) longFrame(detail Detail) frame {
+	runs := r.runs()
+	fields := append(caseFields(r, func(r record) result.Case { return r.of }, result.CommitName), []field[record]{
+		{"metric", kindText, func(r record) datum { return textDatum(r.metric.Name) }},
+		{"value", kindFloat, func(r record) datum { return numberDatum(r.value) }},
+		{"unit", kindText, func(r record) datum { return textDatum(r.metric.Unit) }},
+		{"better", kindText, func(r record) datum { return textDatum(r.metric.Better) }},
+		{"round", kindInteger, func(r record) datum { return countDatum(r.Round) }},
+		{"experiment", kindText, func(r record) datum { return textDatum(cmp.Or(r.experiment.UID, r.experiment.Origin)) }},
+		{"time", kindTime, func(r record) datum { return timeDatum(r.experiment.Time) }},
+		{result.CommitName, kindText, func(r record) datum { return textDatum(r.commit()) }},
+	}...)
+	return newFrame(append(fields, r.extraFields(runs, detail)...), func(emit func(record) error) error {
+		for i := range runs {
+			if err := runs[i].records(detail, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (r *run) commit() string {
+	shown, _ := r.of.Params.Get(result.CommitName)
+	return cmp.Or(shown, r.Commit, r.experiment.Commit)
+}
+
+// extraFields are left out where they have nothing to say, because other programs that read the
+// long form take every column that they do not know for a parameter.
+func (r *Results) extraFields(runs []run, detail Detail) []field[record] {
+	var fields []field[record]
+	add := func(needed bool, name string, kind kind, of func(record) datum) {
+		if needed {
+			fields = append(fields, field[record]{name, kind, of})
+		}
+	}
+	throttled := slices.ContainsFunc(runs, func(r run) bool { return r.Throttled })
+	reduced := slices.ContainsFunc(r.Results, func(s result.Summary) bool { return s.Readings > s.Runs })
+	skipped := slices.ContainsFunc(r.Results, func(s result.Summary) bool { return s.Skipped > 0 })
+
+	add(!haveRounds(runs), result.ColumnRun, kindInteger, func(r record) datum { return numberDatum(r.number) })
+	add(detail == PerReading, result.ColumnReading, kindInteger, func(r record) datum { return countDatum(r.position) })
+	add(detail == PerReading && skipped, result.ColumnSkipped, kindFlag, func(r record) datum { return flagDatum(r.skipped) })
+	add(detail == PerRun && reduced, result.ColumnReadings, kindInteger, func(r record) datum { return countDatum(r.readings) })
+	add(throttled, result.ColumnThrottled, kindFlag, func(r record) datum { return flagDatum(r.Throttled) })
+	add(len(r.Failures) > 0, result.ColumnStatus, kindText, func(r record) datum { return textDatum(r.Status) })
+	add(len(r.Failures) > 0, result.ColumnReason, kindText, func(r record) datum { return textDatum(r.Reason) })
+	add(r.hasUnusualRole(), result.ColumnRole, kindText, func(r record) datum { return roleDatum(r.metric.Name, r.metric.Role) })
+	return fields
+}
+
+func countDatum(n int) datum { return datum{known: n > 0, number: float64(n)} }
+
+func (r *run) records(detail Detail, emit func(record) error) error {
+	if r.Status != result.OK {
+		return emit(record{run: r, value: result.Missing()})
+	}
+	for _, v := range r.values {
+		rec := record{run: r, metric: v.sample.Metric, readings: v.Measurement.Count}
+		values := []float64{v.Value}
+		if detail == PerReading {
+			var err error
+			if values, err = v.readings(); err != nil {
+				return err
+			}
+		}
+		for i, value := range values {
+			rec.value, rec.position, rec.skipped = result.Number(value), i+1, i < v.Measurement.Skipped
+			if err := emit(rec); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

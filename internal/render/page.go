@@ -1,0 +1,72 @@
+package render
+
+import (
+	"io"
+	"strings"
+)
+
+// page writes tables and paragraphs as text or Markdown, with an empty line between them. It keeps
+// the first error.
+type page struct {
+	w       io.Writer
+	format  Format
+	style   Style
+	started bool
+	err     error
+}
+
+func (p *page) markdown() bool { return p.format == FormatMarkdown }
+
+func (p *page) write(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.w, text)
+	}
+}
+
+func (p *page) separate() {
+	if p.started {
+		p.write("\n")
+	}
+	p.started = true
+}
+
+func (p *page) table(t *Table) {
+	p.separate()
+	if p.err == nil {
+		p.err = t.Write(p.w, p.format, p.style)
+	}
+}
+
+// paragraph writes the lines that are not empty.
+func (p *page) paragraph(tone Tone, lines ...string) {
+	var shown []string
+	for _, line := range lines {
+		switch {
+		case line == "":
+		case p.markdown():
+			shown = append(shown, markdownLine(line))
+		default:
+			shown = append(shown, p.style.Paint(tone, Wrap(Plain(line), p.style.Columns(), "  ")))
+		}
+	}
+	if len(shown) == 0 {
+		return
+	}
+	p.separate()
+	if p.markdown() {
+		p.write(strings.Join(shown, "  \n") + "\n")
+	} else {
+		p.write(strings.Join(shown, "\n") + "\n")
+	}
+}
+
+// markdownLine also escapes what starts a heading or a list.
+func markdownLine(text string) string {
+	text = strings.TrimSpace(Markdown(text))
+	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+	rest := text[digits:]
+	if digits == 0 && strings.IndexAny(rest, "#+-=") == 0 || digits > 0 && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+		return text[:digits] + `\` + rest
+	}
+	return text
+}

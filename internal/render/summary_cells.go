@@ -1,0 +1,119 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"steadybench/internal/result"
+)
+
+const (
+	bestMark   = "*"
+	failedCell = "failed"
+)
+
+var arrows = map[result.Direction]string{result.Higher: "↑", result.Lower: "↓"}
+
+// deviation is that of the runs or, for a single run, of the tool's own repetitions.
+func deviation(s *result.Summary) result.Number {
+	if s.Repeated != nil {
+		return s.Repeated.SD
+	}
+	return s.SD
+}
+
+// scaleFor chooses the scale of one metric's summaries, of which some may be nil.
+func scaleFor(unitName string, summaries ...*result.Summary) scale {
+	var means []float64
+	steady := true
+	for _, s := range summaries {
+		if s != nil {
+			means = append(means, float64(s.Mean))
+			steady = steady && (!deviation(s).Known() || deviation(s) == 0)
+		}
+	}
+	sc := newScale(unitName, means)
+	sc.whole = sc.whole && steady
+	return sc
+}
+
+// figures is the printed parts of a column of summaries. A part that does not exist is empty.
+type figures struct {
+	summaries              []*result.Summary
+	means, sds, mins, maxs []string
+}
+
+func (f *figures) add(s *result.Summary, sc scale) {
+	var mean, sd, low, high string
+	if s != nil && s.Runs > 0 {
+		beside := func(n result.Number) string { return sc.printBeside(float64(n), float64(s.Mean)) }
+		mean = beside(s.Mean)
+		if deviation(s).Known() {
+			sd = beside(deviation(s))
+		}
+		if s.Runs > 1 {
+			low, high = beside(s.Min), beside(s.Max)
+		}
+	}
+	f.summaries = append(f.summaries, s)
+	f.means, f.sds, f.mins, f.maxs = append(f.means, mean), append(f.sds, sd), append(f.mins, low), append(f.maxs, high)
+}
+
+// cells joins the parts as "mean ± sd (min / max) *", each in line with those above it if pad is set.
+func (f *figures) cells(pad bool) []Cell {
+	parts := [][]string{f.means, f.sds, f.mins, f.maxs}
+	if pad {
+		for i := range parts {
+			parts[i], _ = alignPoints(parts[i])
+		}
+	}
+	cells := make([]Cell, len(f.summaries))
+	for i, s := range f.summaries {
+		if s == nil {
+			continue
+		}
+		if s.Runs == 0 {
+			cells[i] = Cell{failedCell, Bad}
+			continue
+		}
+		cells[i].Text = parts[0][i]
+		if sd := parts[1][i]; sd != "" {
+			cells[i].Text += " ± " + sd
+		}
+		if low, high := parts[2][i], parts[3][i]; low != "" {
+			cells[i].Text += " (" + low + " / " + high + ")"
+		}
+		if s.Best {
+			cells[i] = Cell{cells[i].Text + " " + bestMark, Good}
+		}
+	}
+	return cells
+}
+
+// metricBlock makes the column of one metric, with a summary or nil for each row.
+func metricBlock(metric *result.Summary, summaries []*result.Summary, markdown bool) block {
+	sc := scaleFor(metric.Unit, summaries...)
+	var f figures
+	for _, s := range summaries {
+		f.add(s, sc)
+	}
+	column := Column{Title: metric.Metric, Unit: strings.TrimSpace(sc.unit + " " + arrows[metric.Better]), Right: markdown}
+	return block{Column: column, cells: f.cells(!markdown)}
+}
+
+// summaryLegend explains the signs that the shown summaries use.
+func summaryLegend(shown []*result.Summary) string {
+	var parts []string
+	explain := func(text string, used func(*result.Summary) bool) {
+		if slices.ContainsFunc(shown, used) {
+			parts = append(parts, text)
+		}
+	}
+	explain("mean ± sd (min / max) of the runs", func(s *result.Summary) bool { return s.Runs > 1 })
+	explain("± of one run: the tool's own repetitions", func(s *result.Summary) bool { return s.Repeated != nil })
+	explain(bestMark+" best", func(s *result.Summary) bool { return s.Best })
+	for _, better := range []result.Direction{result.Higher, result.Lower} {
+		explain(arrows[better]+" "+string(better)+" is better", func(s *result.Summary) bool { return s.Better == better })
+	}
+	return strings.Join(parts, " · ")
+}

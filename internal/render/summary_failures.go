@@ -1,0 +1,81 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"steadybench/internal/result"
+)
+
+const (
+	mostReasons = 8
+	tailLines   = 3
+)
+
+// cause is the failed runs that share a reason.
+type cause struct {
+	reason, tail string
+	runs         int
+	cases        []string
+}
+
+// writeFailures lists each reason once, with its cases and the end of one run's output.
+func (r *Results) writeFailures(p *page, rows []row) {
+	causes := groupFailures(r.Failures, labelCases(casesOf(rows)))
+	for _, c := range causes[:min(len(causes), mostReasons)] {
+		subject := Count(c.runs, "run")
+		if len(c.cases) > 0 {
+			subject += " of " + nameSome(c.cases, "case")
+		}
+		p.paragraph(Bad, fmt.Sprintf("failed: %s: %s", subject, c.reason))
+		p.output(lastLines(c.tail, c.reason))
+	}
+	if len(causes) > mostReasons {
+		p.paragraph(Bad, fmt.Sprintf("failed: for %s; --format json has them all", Count(len(causes)-mostReasons, "more reason")))
+	}
+}
+
+func groupFailures(failures []result.Failure, l labels) []*cause {
+	var causes []*cause
+	byReason := map[string]*cause{}
+	for _, f := range failures {
+		reason := cmp.Or(f.Reason, string(f.Status))
+		c := byReason[reason]
+		if c == nil {
+			c = &cause{reason: reason, tail: f.Tail}
+			byReason[reason] = c
+			causes = append(causes, c)
+		}
+		c.runs++
+		// A case's failures are adjacent.
+		if name := l.name(f.Case); name != "" && (len(c.cases) == 0 || c.cases[len(c.cases)-1] != name) {
+			c.cases = append(c.cases, name)
+		}
+	}
+	return causes
+}
+
+// lastLines returns the end of a run's output, unless the reason already quotes it all.
+func lastLines(tail, reason string) []string {
+	lines := strings.Split(strings.ReplaceAll(PlainLines(tail), "\t", "    "), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) == 1 && strings.Contains(reason, strings.TrimSpace(lines[0])) {
+		return nil
+	}
+	return lines[max(0, len(lines)-tailLines):]
+}
+
+// output quotes Plain lines of a program's output.
+func (p *page) output(lines []string) {
+	if p.markdown() && len(lines) > 0 {
+		p.separate()
+	}
+	for _, line := range lines {
+		line = ansi.Truncate(line, p.style.Columns()-len("    "), ellipsis)
+		p.write("    " + line + "\n")
+	}
+}
