@@ -1,0 +1,54 @@
+package rig
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"testing"
+)
+
+// Phone is a real adbd with mksh and toybox. Its model is "Rig Phone" and its serial number RIG0, RIG1…
+type Phone struct {
+	Machine
+	Serial string // as `adb devices` lists it
+}
+
+// WithPhone runs body where adb reaches one phone.
+func WithPhone(t *testing.T, body func(Phone)) {
+	t.Helper()
+	WithPhones(t, 1, func(phones []Phone) { body(phones[0]) })
+}
+
+// WithPhones runs body where adb reaches several phones.
+func WithPhones(t *testing.T, count int, body func([]Phone)) {
+	t.Helper()
+	programs := []string{"adb", "mksh", "toybox", "/usr/local/libexec/rigs/adbd", "/usr/local/libexec/rigs/novsock"}
+	if !enter(t, "with-phone", programs, "PHONES="+strconv.Itoa(count), "ANDROID_SERIAL=") {
+		return
+	}
+	phones := make([]Phone, count)
+	for n := range phones {
+		serial := fmt.Sprintf("127.0.0.1:%d", 5555+2*n)
+		root := filepath.Join(Dir(), "phone"+strconv.Itoa(n))
+		phones[n] = Phone{Machine{Target: "adb:" + serial, Home: "/data/local/tmp", tb: t, root: root}, serial}
+	}
+	body(phones)
+}
+
+// Unplug drops the connection, as pulling the cable does.
+func (p Phone) Unplug() {
+	p.tb.Helper()
+	run(p.tb, "adb", "disconnect", p.Serial)
+}
+
+// Replug brings the phone back.
+func (p Phone) Replug() {
+	p.tb.Helper()
+	run(p.tb, "adb", "connect", p.Serial)
+	run(p.tb, "adb", "-s", p.Serial, "wait-for-device")
+}
+
+// SetThermalStatus sets what Android's thermal service reports: 0 is none and 3 is severe.
+func (p Phone) SetThermalStatus(status int) {
+	p.Write("/data/rig/dumpsys/thermalservice", fmt.Sprintf("IsStatusOverride: false\nThermal Status: %d\n", status))
+}
