@@ -199,3 +199,13 @@ func (p *Plan) ResultCases() []result.Case {
 	return cases
 }
 
+
+// Footing returns the case's files and CPUs. Cases that differ in them cannot share a service.
+func (c *Case) Footing() []string {
+	values := c.Values()
+	footing := []string{c.suite.Conditions.CPUs.Fill(values)}
+	for _, file := range c.suite.Files {
+		footing = append(footing, file.Name.Fill(values), file.Value.Fill(values))
+	}
+	return footing
+}

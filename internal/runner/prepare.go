@@ -1,0 +1,114 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"steadybench/internal/suite"
+	"steadybench/internal/target"
+)
+
+// Build runs the suite's build command on this machine. It comes before any worker's Prepare.
+func Build(ctx context.Context, plan *suite.Plan, observer Observer) error {
+	if !plan.Build.IsSet() {
+		return nil
+	}
+	here, err := target.Open(ctx, "local")
+	if err != nil {
+		return err
+	}
+	w := &Worker{plan: plan, options: Options{Observer: observer}, target: here, local: true}
+	return errors.Join(w.runOnce(ctx, "build", plan.Build, suite.Text{}), here.Close())
+}
+
+// Prepare puts the suite's files on the target and runs setup there.
+func (w *Worker) Prepare(ctx context.Context) error {
+	// Here, setup may be what makes the files, so the first run of each case puts them again.
+	setupMayMake := w.local && w.plan.Setup.IsSet()
+	for _, c := range w.plan.Cases {
+		if len(w.plan.Files) == 0 {
+			break
+		}
+		for _, file := range w.filesOf(w.newSetting(nil, c.Dir, c.Values())) {
+			_, err := os.Stat(file.source)
+			switch _, taken := w.placed[file.destination]; {
+			case err != nil && !setupMayMake:
+				return fmt.Errorf("%s: cannot put this file: %w", file.where, err)
+			case err == nil && !taken && c.Dir.Mentions(suite.RunName, suite.RunDirName) == "":
+				if err := w.put(ctx, file); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if setupMayMake {
+		clear(w.placed)
+	}
+	w.setUp = true
+	return w.runOnce(ctx, "setup", w.plan.Setup, w.plan.Dir)
+}
+
+func (w *Worker) tearDown() error {
+	if !w.setUp {
+		return nil
+	}
+	w.setUp = false
+	return w.runOnce(context.Background(), "teardown", w.plan.Teardown, w.plan.Dir)
+}
+
+// runOnce runs a command of the whole sweep: once, or once for each text that its placeholders give.
+func (w *Worker) runOnce(ctx context.Context, name string, template, dir suite.Text) error {
+	if !template.IsSet() {
+		return nil
+	}
+	ran := map[[2]string]bool{}
+	for _, c := range w.plan.Cases {
+		command, err := w.newSetting(w.plan.Env, dir, c.Values()).command(template)
+		if err != nil {
+			return err
+		}
+		key := [2]string{command.Script, command.Dir}
+		if ran[key] {
+			continue
+		}
+		ran[key], command.KeepChildren = true, true
+		w.options.Observer.Waiting(name + ": " + command.Script)
+		exit, err := w.target.Exec(ctx, command)
+		if err != nil {
+			return err
+		}
+		if exit.Code != 0 {
+			return fmt.Errorf("%s: %s %w with exit status %d\n%s", template.Where, name, ErrPreparation,
+				exit.Code, strings.TrimSpace(tail(exit.Stdout, exit.Stderr)))
+		}
+	}
+	return nil
+}
+
+type file struct{ source, destination, where string }
+
+func (w *Worker) filesOf(s setting) []file {
+	files := make([]file, len(w.plan.Files))
+	for i, entry := range w.plan.Files {
+		files[i] = file{localPath(w.plan.Folder, entry.Value.Fill(s.values)), s.path(entry.Name), entry.Value.Where}
+	}
+	return files
+}
+
+// put does nothing when the destination already holds this source. Cases may share a destination,
+// so it is asked before every run.
+func (w *Worker) put(ctx context.Context, f file) error {
+	if w.placed[f.destination] == f.source {
+		return nil
+	}
+	w.options.Observer.Waiting("putting " + f.destination)
+	delete(w.placed, f.destination)
+	if err := w.target.Put(ctx, f.source, f.destination); err != nil {
+		return fmt.Errorf("%s: cannot put %s: %w", f.where, f.destination, err)
+	}
+	w.placed[f.destination] = f.source
+	return nil
+}

@@ -1,0 +1,251 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"steadybench/internal/device"
+	"steadybench/internal/result"
+	"steadybench/internal/suite"
+	"steadybench/internal/target"
+)
+
+// shortestHookLimit keeps a tight time limit on runs from cutting their hooks short.
+const shortestHookLimit = 10 * time.Minute
+
+// run is one attempt at a job. Its methods return an error only when the sweep cannot go on as it
+// is; whatever else goes wrong becomes the execution's status.
+type run struct {
+	*Worker
+	job       Job
+	execution result.Execution
+
+	setting setting
+	runDir  string
+	steps   []stepOutput
+	files   []resultFile
+	sensors []result.Measurement
+	logs    []*capture
+}
+
+// stepOutput is what one command of a run left.
+type stepOutput struct {
+	name           string
+	exit           target.Exit
+	stdout, stderr *capture
+}
+
+func (w *Worker) newRun(job Job) *run {
+	host := w.Host()
+	return &run{Worker: w, job: job, execution: result.Execution{
+		UID: result.NewUID(), Case: job.Case.Case, Target: host.Target, Machine: host.Machine, Commit: job.Commit,
+		Round: job.Round, Attempt: job.Attempt, Sitting: w.sitting, Start: time.Now(), Status: result.OK,
+	}}
+}
+
+func (r *run) good() bool { return r.execution.Status == result.OK }
+
+// fail records the run's first failure.
+func (r *run) fail(reason, output string) {
+	if r.execution.Reason == "" {
+		r.execution.Status, r.execution.Reason, r.execution.Tail = result.Failed, reason, output
+	}
+}
+
+func isLost(err error) bool { return errors.Is(err, target.ErrLost) }
+
+func (r *run) execute(ctx context.Context) error {
+	if err := r.needService(ctx); err != nil || !r.good() {
+		return err
+	}
+	if err := r.warmUp(ctx, r.job); err != nil {
+		return err
+	}
+	// The warm-up may have brought the service down.
+	if err := r.needService(ctx); err != nil || !r.good() {
+		return err
+	}
+	return r.measure(ctx)
+}
+
+// measure is a run without its service and warm-up.
+func (r *run) measure(ctx context.Context) error {
+	defer r.removeRunDir(ctx)
+	if err := r.furnish(ctx); err != nil {
+		return err
+	}
+	err := r.hook(ctx, "before", r.job.Case.Before)
+	if err == nil && r.good() {
+		err = r.timeCommands(ctx)
+	}
+	if err == nil && r.good() {
+		err = r.fetchFiles(ctx)
+	}
+	if err == nil {
+		err = r.checkService(ctx)
+	}
+	if err == nil {
+		r.collect()
+	}
+	if isLost(err) {
+		return err
+	}
+	// after undoes what before did, so it runs whatever happened.
+	cleanup, cancel := forCleanup(ctx)
+	defer cancel()
+	return cmp.Or(err, r.hook(cleanup, "after", r.job.Case.After))
+}
+
+// furnish gives the run its placeholders and files. A port or folder is made only if it is used.
+func (r *run) furnish(ctx context.Context) (err error) {
+	c, values := r.job.Case, jobValues(r.job)
+	if c.Uses(suite.PortName) {
+		port, err := r.target.FreePort(ctx)
+		if err != nil {
+			return err
+		}
+		values[suite.PortName] = strconv.Itoa(port)
+	}
+	if c.Uses(suite.RunDirName) {
+		if r.runDir, err = r.target.TempDir(ctx); err != nil {
+			return err
+		}
+		values[suite.RunDirName] = r.runDir
+	}
+	if c.Service != nil && r.service != nil {
+		values[suite.ServicePortName] = strconv.Itoa(r.service.port)
+	}
+	r.setting = r.newSetting(c.Env, c.Dir, values)
+	if err := r.putFiles(ctx, r.setting); err != nil {
+		return err
+	}
+	return r.noteOldFiles(ctx)
+}
+
+func (r *run) putFiles(ctx context.Context, place setting) error {
+	for _, f := range r.filesOf(place) {
+		if err := r.put(ctx, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) removeRunDir(ctx context.Context) {
+	if r.runDir == "" {
+		return
+	}
+	maps.DeleteFunc(r.placed, func(destination, _ string) bool { return strings.HasPrefix(destination, r.runDir) })
+	_ = r.target.Remove(ctx, r.runDir) // closing the target removes what is left
+}
+
+func (r *run) hook(ctx context.Context, name string, template suite.Text) error {
+	if !template.IsSet() {
+		return nil
+	}
+	command, err := r.setting.command(template)
+	if err != nil {
+		return err
+	}
+	if command.KeepChildren = true; r.job.Case.Timeout > 0 {
+		command.Timeout = max(r.job.Case.Timeout, shortestHookLimit)
+	}
+	exit, err := r.target.Exec(ctx, command)
+	if err != nil {
+		return err
+	}
+	if reason := describeExit(exit, command.Timeout); reason != "" {
+		r.fail(name+": "+reason, tail(exit.Stdout, exit.Stderr))
+		r.keepOutput(name, exit)
+	}
+	return nil
+}
+
+// timeCommands is the measured part: nothing of ours works while it does.
+func (r *run) timeCommands(ctx context.Context) error {
+	c := r.job.Case
+	commands := make([]target.Command, len(c.Steps))
+	for i, step := range c.Steps {
+		var err error
+		if commands[i], err = r.setting.command(step.Command); err != nil {
+			return err
+		}
+		commands[i].CPUs = r.conditions[c].CPUs
+	}
+	if err := r.steady(ctx); err != nil {
+		return err
+	}
+	watch, err := r.device.Watch(ctx, device.WatchOptions{Env: r.setting.env, Process: cmp.Or(c.Process, programOf(commands[0]))})
+	if err != nil {
+		return err
+	}
+	if r.job.Round > 0 {
+		r.options.Observer.Starting(r.job, watch.Start())
+	}
+	r.execution.Start = time.Now()
+	err = r.execSteps(ctx, commands)
+	seen, sensorErr := watch.Stop(ctx)
+	r.sensors, r.execution.Throttled = seen.Measurements, seen.Throttled
+	r.execution.Notes.Add(seen.Notes...)
+	if err != nil {
+		return err
+	}
+	r.keepLastStep()
+	if ctx.Err() != nil { // the command did finish, so its run is kept
+		return nil
+	}
+	return sensorErr
+}
+
+func (r *run) execSteps(ctx context.Context, commands []target.Command) error {
+	limit, spent := r.job.Case.Timeout, time.Duration(0)
+	for i, command := range commands {
+		name := r.job.Case.Steps[i].Name.Value
+		if i > 0 {
+			r.keepLastStep()
+		}
+		if name != "" && r.job.Round > 0 {
+			r.options.Observer.Stepping(r.job, name)
+		}
+		if limit > 0 {
+			command.Timeout = max(limit-spent, time.Millisecond)
+		}
+		exit, err := r.target.Exec(ctx, command)
+		if err != nil {
+			return err
+		}
+		spent, r.steps = spent+exit.Wall, append(r.steps, stepOutput{name: name, exit: exit})
+		if reason := describeExit(exit, limit); reason != "" {
+			r.fail(inStep(name, reason), tail(exit.Stdout, exit.Stderr))
+			if exit.TimedOut {
+				r.execution.Status = result.TimedOut
+			}
+			return nil
+		}
+	}
+	return nil
+}
+
+func inStep(step, text string) string {
+	if step == "" {
+		return text
+	}
+	return "step " + step + ": " + text
+}
+
+// launchers run other programs, so their processes say nothing about the workload's leftovers.
+var launchers = []string{"sh", "bash", "env", "python", "python3", "node", "java", "go", "make", "sleep", "taskset"}
+
+func programOf(command target.Command) string {
+	if len(command.Args) == 0 || slices.Contains(launchers, path.Base(command.Args[0])) {
+		return ""
+	}
+	return path.Base(command.Args[0])
+}
