@@ -1,0 +1,181 @@
+// Package chart draws inline SVG. Across, positions are percentages and text keeps its size, so one
+// drawing fits a phone, a desktop and paper without a script. Colours are classes of the page's
+// style sheet, and a mark's <title> is its tooltip.
+package chart
+
+import (
+	"math"
+	"strconv"
+
+	"steadybench/internal/unit"
+)
+
+// Extent is the range of some values. The zero value is empty.
+type Extent struct {
+	Min, Max float64
+	filled   bool
+}
+
+// Add widens the extent to hold the values that are not missing.
+func (e *Extent) Add(values ...float64) {
+	for _, v := range values {
+		switch {
+		case !known(v):
+		case e.filled:
+			e.Min, e.Max = min(e.Min, v), max(e.Max, v)
+		default:
+			*e = Extent{v, v, true}
+		}
+	}
+}
+
+// Spans reports whether all values are positive and the largest is over ratio times the smallest.
+func (e Extent) Spans(ratio float64) bool { return e.Min > 0 && e.Max > ratio*e.Min }
+
+func known(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// Tick is a labelled position on an axis.
+type Tick struct {
+	At    float64
+	Label string
+}
+
+// Axis maps values to positions.
+type Axis struct {
+	Title    string
+	Min, Max float64
+	Log      bool
+	Ticks    []Tick
+}
+
+// maxSteps keeps tick labels apart on a phone.
+const maxSteps = 5
+
+// Linear returns an axis that starts and ends on round, evenly spaced ticks.
+func Linear(title string, e Extent) Axis {
+	low, high := e.Min, e.Max
+	if size := max(math.Abs(low), math.Abs(high)); size < 1e-300 {
+		low, high = 0, 1
+	} else if high-low < size*1e-9 {
+		low, high = low-size/10, high+size/10
+	}
+	step := roundStep(low, high)
+	first, last := math.Floor(low/step+1e-9), math.Ceil(high/step-1e-9)
+	axis := Axis{Title: title, Min: first * step, Max: last * step}
+	if !known(axis.Min) || !known(axis.Max) {
+		return Axis{Title: title, Min: e.Min, Max: e.Max, Ticks: []Tick{{e.Min, Compact(e.Min)}, {e.Max, Compact(e.Max)}}}
+	}
+	for i := first; i <= last; i++ {
+		axis.Ticks = append(axis.Ticks, Tick{i * step, tickLabel(i*step, step, max(-axis.Min, axis.Max))})
+	}
+	return axis
+}
+
+// roundStep finds the smallest of 1, 2, 5, 10, … that covers the range in maxSteps.
+func roundStep(low, high float64) float64 {
+	magnitude := math.Pow(10, math.Floor(math.Log10(high/maxSteps-low/maxSteps)))
+	for _, factor := range []float64{1, 2, 5, 10} {
+		if step := factor * magnitude; math.Ceil(high/step-1e-9)-math.Floor(low/step+1e-9) <= maxSteps {
+			return step
+		}
+	}
+	return 20 * magnitude
+}
+
+// Fitted is Linear, from zero where that costs little room, or logarithmic where the smaller values
+// would otherwise be crushed.
+func Fitted(title string, e Extent) Axis {
+	if e.Spans(50) && e.Max < 1e200 && e.Min > 1e-200 {
+		return logarithmic(title, e)
+	}
+	if e.Spans(2.5) {
+		e.Add(0)
+	}
+	return Linear(title, e)
+}
+
+func logarithmic(title string, e Extent) Axis {
+	first, last := math.Floor(math.Log10(e.Min)), math.Ceil(math.Log10(e.Max))
+	step := math.Ceil((last - first) / maxSteps)
+	axis := Axis{Title: title + ", log scale", Log: true, Min: math.Pow(10, first)}
+	for power := first; power < last+step; power += step {
+		axis.Max = math.Pow(10, power)
+		axis.Ticks = append(axis.Ticks, Tick{axis.Max, Compact(axis.Max)})
+	}
+	return axis
+}
+
+// Over returns an axis from the first tick to the last, which must be in rising order, with as many
+// of them as have room.
+func Over(title string, ticks []Tick, log bool) Axis {
+	axis := Axis{Title: title, Min: ticks[0].At, Max: ticks[len(ticks)-1].At, Log: log}
+	if log {
+		axis.Title += ", log scale"
+	}
+	const characterWidth = 0.024 // as a share of a phone's plot
+	free := math.Inf(-1)
+	for _, tick := range ticks {
+		half := characterWidth * (float64(len(tick.Label)) + 1) / 2
+		if at := axis.share(tick.At); at-half >= free {
+			axis.Ticks, free = append(axis.Ticks, tick), at+half
+		}
+	}
+	return axis
+}
+
+// Counting returns an axis over 1 to n, with ticks at whole numbers.
+func Counting(title string, n int) Axis {
+	ticks := []Tick{{1, "1"}}
+	step := max(1, roundStep(0, float64(max(n, 1))))
+	for at := max(step, 2); at <= float64(n); at += step {
+		ticks = append(ticks, Tick{at, tickLabel(at, step, float64(n))})
+	}
+	return Axis{Title: title, Min: 1, Max: float64(n), Ticks: ticks}
+}
+
+// share is how far along the axis v lies, from 0 to 1. What lies outside is held at the edge.
+func (a Axis) share(v float64) float64 {
+	low, high := a.Min, a.Max
+	if a.Log {
+		v, low, high = math.Log(max(v, low)), math.Log(low), math.Log(high)
+	}
+	if low == high {
+		return 0.5
+	}
+	return min(1, max(0, (v/2-low/2)/(high/2-low/2))) // halved, since a full range may overflow
+}
+
+var multiples = []struct {
+	size   float64
+	suffix string
+}{{1e12, "T"}, {1e9, "G"}, {1e6, "M"}, {1e3, "k"}}
+
+// tickLabel prints the ticks of one axis alike, with just the digits that tell them apart.
+func tickLabel(v, step, largest float64) string {
+	switch {
+	case v == 0:
+		return "0"
+	case largest >= 1e15 || largest < 1e-4:
+		return strconv.FormatFloat(v, 'g', 3+int(math.Log10(largest/step)), 64)
+	}
+	for _, m := range multiples {
+		if largest >= max(m.size, 1e4) && step >= m.size/100 {
+			return strconv.FormatFloat(v/m.size, 'f', unit.Decimals(step/m.size*1.001, 1), 64) + m.suffix
+		}
+	}
+	return strconv.FormatFloat(v, 'f', unit.Decimals(step*1.001, 1), 64)
+}
+
+// Compact prints a number in few characters, to three digits: 0.25, 4096, 16.4k.
+func Compact(v float64) string {
+	size := math.Abs(v)
+	if size >= 1000 && size < 1e4 {
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	for _, m := range multiples {
+		if size >= m.size*0.9995 && size < 1e15 {
+			return strconv.FormatFloat(v/m.size, 'g', 3, 64) + m.suffix
+		}
+	}
+	return strconv.FormatFloat(v, 'g', 3, 64)
+}

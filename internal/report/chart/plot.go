@@ -1,0 +1,234 @@
+package chart
+
+import (
+	"html/template"
+	"strings"
+	"unicode/utf8"
+)
+
+// Point is one value of a series. A missing Y breaks the line.
+type Point struct {
+	X, Y     float64
+	Interval *[2]float64
+	Tip      string
+}
+
+// Series is a line, markers, or both.
+type Series struct {
+	Style Style
+	Line  []Point
+	Marks []Point
+	Dots  []Point // small markers, for many
+	Spots []Point // seen only when pointed at
+}
+
+// Shade marks a range of X.
+type Shade struct {
+	From, To float64
+	Label    string
+}
+
+// Rule marks one X.
+type Rule struct {
+	At         float64
+	Style      Style
+	Label, Tip string
+}
+
+// Plot is a chart with two axes.
+type Plot struct {
+	Name   string // for those who cannot see it
+	X, Y   Axis
+	Height float64 // of the plotted area, in pixels
+	Gutter int     // the least room for Y's labels, in characters, which aligns stacked plots
+	Shades []Shade
+	Rules  []Rule
+	Series []Series
+}
+
+const (
+	plotTop    = 30 // room for Y's title
+	plotBottom = 42 // room for X's labels and title
+	plotInset  = 0.025
+)
+
+func (p Plot) across(x float64) float64 { return plotInset + (1-2*plotInset)*p.X.share(x) }
+
+func (p Plot) x(v float64) string { return percent(p.across(v)) }
+
+func (p Plot) y(v float64) float64 { return p.top() + p.Height*(1-p.Y.share(v)) }
+
+func (p Plot) top() float64 {
+	if len(p.Rules) > 0 {
+		return plotTop + 14
+	}
+	return plotTop
+}
+
+func (p Plot) bottom() float64 { return p.top() + p.Height }
+
+// SVG draws the plot.
+func (p Plot) SVG() template.HTML {
+	characters := p.Gutter
+	for _, tick := range p.Y.Ticks {
+		characters = max(characters, utf8.RuneCountInString(tick.Label))
+	}
+	var c canvas
+	gutter := c.open(p.Name, characters, p.bottom()+plotBottom)
+	p.drawShades(&c)
+	p.drawAxes(&c, gutter)
+	p.drawRules(&c)
+	for _, s := range p.Series {
+		p.drawLine(&c, s)
+	}
+	for _, s := range p.Series {
+		p.drawPoints(&c, s)
+	}
+	c.close()
+	return c.html()
+}
+
+// open starts a chart with room on its left for labels, and returns that room in pixels.
+func (c *canvas) open(name string, characters int, height float64) int {
+	gutter := 10 + 7*characters
+	c.add(`<div class="plot" style="padding-left:%dpx" tabindex="0" role="group" aria-label="%s" data-marks>`, gutter, escape(name))
+	c.add(`<svg class="chart" height="%g">`, height)
+	return gutter
+}
+
+func (c *canvas) close() { c.add(`</svg></div>`) }
+
+func (p Plot) drawAxes(c *canvas, gutter int) {
+	c.text("name", short(float64(-gutter)), 12, clip(p.Y.Title, 48))
+	for _, tick := range p.Y.Ticks {
+		class := "grid"
+		if tick.At == 0 {
+			class = "zero"
+		}
+		c.line(class, "0", p.y(tick.At), "100%", p.y(tick.At))
+		c.text("end", "-8", p.y(tick.At)+4, tick.Label)
+	}
+	for _, tick := range p.X.Ticks {
+		class := "middle"
+		if p.across(tick.At) > 0.93 && len(tick.Label) > 6 {
+			class = "end"
+		}
+		c.line("zero", p.x(tick.At), p.bottom(), p.x(tick.At), p.bottom()+4)
+		c.text(class, p.x(tick.At), p.bottom()+18, tick.Label)
+	}
+	c.text("name middle", "50%", p.bottom()+37, clip(p.X.Title, 44))
+}
+
+func (p Plot) drawShades(c *canvas) {
+	for _, s := range p.Shades {
+		from, to := p.across(s.From), p.across(s.To)
+		if s.From <= p.X.Min {
+			from = 0
+		}
+		c.add(`<rect class="shade" x="%s" y="%g" width="%s" height="%g"/>`, percent(from), p.top(), percent(to-from), p.Height)
+		c.add(`<text class="halo" x="%s" dx="5" y="%g">%s</text>`, percent(from), p.bottom()-6, escape(s.Label))
+	}
+}
+
+func (p Plot) drawRules(c *canvas) {
+	const labelWidth = 0.17
+	free := 0.0
+	for _, r := range p.Rules {
+		c.add(`<line class="rule %s" x1="%s" x2="%[2]s" y1="%g" y2="%g">%s</line>`, r.Style, p.x(r.At), p.top()-4, p.bottom(), title(r.Tip))
+		if at := min(p.across(r.At), 1-labelWidth/3); at >= free {
+			c.text("flag middle "+string(r.Style), percent(at), p.top()-9, r.Label)
+			free = at + labelWidth
+		}
+	}
+}
+
+func (p Plot) drawLine(c *canvas, s Series) {
+	var path strings.Builder
+	move := "M"
+	for _, point := range s.Line {
+		if !known(point.Y) {
+			move = "M"
+			continue
+		}
+		path.WriteString(move + short(1000*p.across(point.X)) + " " + short(p.y(point.Y)))
+		move = "L"
+	}
+	class := "line " + string(s.Style)
+	if len(s.Line) > 80 {
+		class += " dense"
+	}
+	if path.Len() > 0 {
+		c.stretched(class, path.String(), p.bottom()+plotBottom)
+	}
+}
+
+func (p Plot) drawPoints(c *canvas, s Series) {
+	each := func(points []Point, draw func(point Point, x string, y float64)) {
+		for _, point := range points {
+			if known(point.Y) {
+				draw(point, p.x(point.X), p.y(point.Y))
+			}
+		}
+	}
+	each(s.Marks, func(point Point, x string, y float64) {
+		if i := point.Interval; i != nil {
+			c.line("whisker "+string(s.Style), x, p.y(i[0]), x, p.y(i[1]))
+		}
+		c.marker(s.Style, x, y, point.Tip)
+	})
+	each(s.Dots, func(point Point, x string, y float64) { c.circle("dot "+string(s.Style), x, y, 2.6, point.Tip) })
+	each(s.Spots, func(point Point, x string, y float64) { c.circle("spot "+string(s.Style), x, y, 3.5, point.Tip) })
+}
+
+// Thin returns the indexes of the values to draw: all of them where there are at most 2×buckets, else
+// both ends and the lowest and highest of each bucket, so that no spike is lost.
+func Thin(values []float64, buckets int) []int {
+	var kept []int
+	keep := func(i int) {
+		if len(kept) == 0 || kept[len(kept)-1] < i {
+			kept = append(kept, i)
+		}
+	}
+	if len(values) <= 2*buckets {
+		for i := range values {
+			keep(i)
+		}
+		return kept
+	}
+	keep(0)
+	for b := range buckets {
+		from, to := b*len(values)/buckets, (b+1)*len(values)/buckets
+		low, high := from, from
+		for i := from; i < to; i++ {
+			if values[i] < values[low] || !known(values[low]) {
+				low = i
+			}
+			if values[i] > values[high] || !known(values[high]) {
+				high = i
+			}
+		}
+		keep(min(low, high))
+		keep(max(low, high))
+	}
+	keep(len(values) - 1)
+	return kept
+}
+
+// Trace returns the series of values in order, at X = 1, 2, …, thinned to what a screen can show.
+// About twice spots of them, spikes included, get a tooltip; tip takes the value's index.
+func Trace(style Style, values []float64, spots int, tip func(int) string) Series {
+	s := Series{Style: style}
+	for _, i := range Thin(values, 300) {
+		s.Line = append(s.Line, Point{X: float64(i + 1), Y: values[i]})
+	}
+	if spots == 0 {
+		return s
+	}
+	for _, i := range Thin(values, spots) {
+		s.Spots = append(s.Spots, Point{X: float64(i + 1), Y: values[i], Tip: tip(i)})
+	}
+	if len(values) <= 40 {
+		s.Dots, s.Spots = s.Spots, nil
+	}
+	return s
+}

@@ -1,0 +1,69 @@
+// Package page turns sections of tables, figures and text into one HTML file that needs no network.
+// It knows nothing of benchmarks. Every string is shown as text; markup comes only from package chart.
+package page
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed" // the template, the style sheet and the script
+	"encoding/base64"
+	"html/template"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	pageStyle string
+	//go:embed chart.css
+	chartStyle string
+	//go:embed page.js
+	script string
+)
+
+// Page is a whole document.
+type Page struct {
+	Kind      string // above the title: what sort of report this is
+	Title     string
+	Byline    []string
+	Downloads []Download
+	Sections  []Section
+}
+
+// Section is a part of the page with an entry in its menu. One without blocks is left out.
+type Section struct {
+	ID, Title string
+	Intro     string
+	Blocks    []Block
+}
+
+// HTML renders the page.
+func (p Page) HTML() ([]byte, error) {
+	p.Sections = slices.DeleteFunc(slices.Clone(p.Sections), func(s Section) bool { return len(s.Blocks) == 0 })
+	var out bytes.Buffer
+	if err := templates().ExecuteTemplate(&out, "page", p); err != nil {
+		return nil, err
+	}
+	return bytes.ToValidUTF8(out.Bytes(), []byte("\uFFFD")), nil
+}
+
+// templates are parsed on first use, so that other commands do not start more slowly.
+var templates = sync.OnceValue(func() *template.Template {
+	// A browser hashes the script after it has turned CRLF, which a Windows checkout may have, into LF.
+	code := strings.ReplaceAll(script, "\r\n", "\n")
+	digest := sha256.Sum256([]byte(code))
+	t := template.New("")
+	return template.Must(t.Funcs(template.FuncMap{
+		"style":      func() template.CSS { return template.CSS(pageStyle + chartStyle) },
+		"script":     func() template.JS { return template.JS(code) },
+		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
+		"render": func(b Block) (template.HTML, error) {
+			var out strings.Builder
+			err := t.ExecuteTemplate(&out, b.template(), b)
+			return template.HTML(out.String()), err
+		},
+	}).Parse(markup))
+})
