@@ -29,6 +29,20 @@ func (e *Extent) Add(values ...float64) {
 	}
 }
 
+// AddNear widens the extent towards an interval's ends, but only so far beyond core that core's values
+// stay apart, and not below zero where core is not. The interval of two runs can be many times their range.
+func (e *Extent) AddNear(core Extent, interval *[2]float64) {
+	if interval == nil {
+		return
+	}
+	slack := (core.Max - core.Min) / 2
+	low := max(interval[0], core.Min-slack)
+	if core.Min >= 0 {
+		low = max(low, core.Min/2)
+	}
+	e.Add(low, min(interval[1], core.Max+slack))
+}
+
 // Spans reports whether all values are positive and the largest is over ratio times the smallest.
 func (e Extent) Spans(ratio float64) bool { return e.Min > 0 && e.Max > ratio*e.Min }
 
@@ -131,6 +145,17 @@ func Counting(title string, n int) Axis {
 		ticks = append(ticks, Tick{at, tickLabel(at, step, float64(n))})
 	}
 	return Axis{Title: title, Min: 1, Max: float64(n), Ticks: ticks}
+}
+
+// Named returns an axis over 1 to n with labels at the given places, which count from 0 and include both ends.
+func Named(title string, n int, places []int, label func(int) string) Axis {
+	ticks := make([]Tick, len(places))
+	for i, place := range places {
+		ticks[i] = Tick{float64(place + 1), clip(label(place), 12)}
+	}
+	axis := Over(title, ticks, false)
+	axis.Max = float64(n)
+	return axis
 }
 
 // share is how far along the axis v lies, from 0 to 1. What lies outside is held at the edge.

@@ -2,6 +2,8 @@ package chart
 
 import (
 	"html/template"
+	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -23,12 +25,9 @@ type Series struct {
 }
 
 // Shade marks a range of X.
-type Shade struct {
-	From, To float64
-	Label    string
-}
+type Shade struct{ From, To float64 }
 
-// Rule marks one X.
+// Rule marks one X. Of rules too close for both labels, the earlier in the list keeps its own.
 type Rule struct {
 	At         float64
 	Style      Style
@@ -67,6 +66,13 @@ func (p Plot) top() float64 {
 
 func (p Plot) bottom() float64 { return p.top() + p.Height }
 
+func (p Plot) fullHeight() float64 {
+	if p.X.Title == "" { // it shares the axis of a plot below
+		return p.bottom() + 10
+	}
+	return p.bottom() + plotBottom
+}
+
 // SVG draws the plot.
 func (p Plot) SVG() template.HTML {
 	characters := p.Gutter
@@ -74,7 +80,7 @@ func (p Plot) SVG() template.HTML {
 		characters = max(characters, utf8.RuneCountInString(tick.Label))
 	}
 	var c canvas
-	gutter := c.open(p.Name, characters, p.bottom()+plotBottom)
+	gutter := c.open(p.Name, characters, p.fullHeight())
 	p.drawShades(&c)
 	p.drawAxes(&c, gutter)
 	p.drawRules(&c)
@@ -126,18 +132,18 @@ func (p Plot) drawShades(c *canvas) {
 			from = 0
 		}
 		c.add(`<rect class="shade" x="%s" y="%g" width="%s" height="%g"/>`, percent(from), p.top(), percent(to-from), p.Height)
-		c.add(`<text class="halo" x="%s" dx="5" y="%g">%s</text>`, percent(from), p.bottom()-6, escape(s.Label))
 	}
 }
 
 func (p Plot) drawRules(c *canvas) {
 	const labelWidth = 0.17
-	free := 0.0
+	var taken []float64
 	for _, r := range p.Rules {
 		c.add(`<line class="rule %s" x1="%s" x2="%[2]s" y1="%g" y2="%g">%s</line>`, r.Style, p.x(r.At), p.top()-4, p.bottom(), title(r.Tip))
-		if at := min(p.across(r.At), 1-labelWidth/3); at >= free {
+		at := min(p.across(r.At), 1-labelWidth/3)
+		if !slices.ContainsFunc(taken, func(other float64) bool { return math.Abs(at-other) < labelWidth }) {
 			c.text("flag middle "+string(r.Style), percent(at), p.top()-9, r.Label)
-			free = at + labelWidth
+			taken = append(taken, at)
 		}
 	}
 }
@@ -158,7 +164,7 @@ func (p Plot) drawLine(c *canvas, s Series) {
 		class += " dense"
 	}
 	if path.Len() > 0 {
-		c.stretched(class, path.String(), p.bottom()+plotBottom)
+		c.stretched(class, path.String(), p.fullHeight())
 	}
 }
 
@@ -178,57 +184,4 @@ func (p Plot) drawPoints(c *canvas, s Series) {
 	})
 	each(s.Dots, func(point Point, x string, y float64) { c.circle("dot "+string(s.Style), x, y, 2.6, point.Tip) })
 	each(s.Spots, func(point Point, x string, y float64) { c.circle("spot "+string(s.Style), x, y, 3.5, point.Tip) })
-}
-
-// Thin returns the indexes of the values to draw: all of them where there are at most 2×buckets, else
-// both ends and the lowest and highest of each bucket, so that no spike is lost.
-func Thin(values []float64, buckets int) []int {
-	var kept []int
-	keep := func(i int) {
-		if len(kept) == 0 || kept[len(kept)-1] < i {
-			kept = append(kept, i)
-		}
-	}
-	if len(values) <= 2*buckets {
-		for i := range values {
-			keep(i)
-		}
-		return kept
-	}
-	keep(0)
-	for b := range buckets {
-		from, to := b*len(values)/buckets, (b+1)*len(values)/buckets
-		low, high := from, from
-		for i := from; i < to; i++ {
-			if values[i] < values[low] || !known(values[low]) {
-				low = i
-			}
-			if values[i] > values[high] || !known(values[high]) {
-				high = i
-			}
-		}
-		keep(min(low, high))
-		keep(max(low, high))
-	}
-	keep(len(values) - 1)
-	return kept
-}
-
-// Trace returns the series of values in order, at X = 1, 2, …, thinned to what a screen can show.
-// About twice spots of them, spikes included, get a tooltip; tip takes the value's index.
-func Trace(style Style, values []float64, spots int, tip func(int) string) Series {
-	s := Series{Style: style}
-	for _, i := range Thin(values, 300) {
-		s.Line = append(s.Line, Point{X: float64(i + 1), Y: values[i]})
-	}
-	if spots == 0 {
-		return s
-	}
-	for _, i := range Thin(values, spots) {
-		s.Spots = append(s.Spots, Point{X: float64(i + 1), Y: values[i], Tip: tip(i)})
-	}
-	if len(values) <= 40 {
-		s.Dots, s.Spots = s.Spots, nil
-	}
-	return s
 }

@@ -46,7 +46,10 @@ type List struct {
 }
 
 // Item is one finding: what it is about, what was seen, and the figure that sums it up.
-type Item struct{ Text, Detail, Figure string }
+type Item struct {
+	Text, Detail, Figure string
+	Tone                 Tone
+}
 
 // Figure is charts under one title and legend.
 type Figure struct {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 var (
@@ -67,3 +68,6 @@ var templates = sync.OnceValue(func() *template.Template {
 		},
 	}).Parse(markup))
 })
+
+// Time prints an instant as every page does, in UTC.
+func Time(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }

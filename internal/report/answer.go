@@ -1,0 +1,190 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"steadybench/internal/render"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+	"steadybench/internal/unit"
+)
+
+const mostFindings = 5
+
+func (r *report) answer() page.Section {
+	findings := r.findings()
+	blocks := []page.Block{r.headline(findings), r.tiles(findings)}
+	var lists []page.Block
+	for _, kind := range []struct {
+		title   string
+		verdict result.Verdict
+	}{{"What got worse", result.Regressed}, {"What got better", result.Improved}, {"What changed, for better or worse", result.Changed}} {
+		if found := findings[kind.verdict]; len(found) > 0 {
+			lists = append(lists, findingList(kind.title, verdictTones[kind.verdict], found))
+		}
+	}
+	if len(lists) > 0 {
+		blocks = append(blocks, page.Grid{Blocks: lists})
+	}
+	return page.Section{ID: "summary", Title: "Summary", Blocks: append(blocks, r.warnings()...)}
+}
+
+// findings sorts every comparison under its verdict, the largest change first.
+func (r *report) findings() map[result.Verdict][]judgement {
+	findings := map[result.Verdict][]judgement{}
+	for _, set := range r.Comparisons {
+		for _, j := range judgements(set) {
+			findings[j.Verdict] = append(findings[j.Verdict], j)
+		}
+	}
+	for _, found := range findings {
+		slices.SortStableFunc(found, func(a, b judgement) int {
+			return cmp.Compare(math.Abs(float64(b.ChangePct)), math.Abs(float64(a.ChangePct)))
+		})
+	}
+	return findings
+}
+
+func findingList(title string, tone page.Tone, found []judgement) page.List {
+	list := page.List{Title: title, Tone: tone}
+	for _, j := range firstOf(found, mostFindings) {
+		list.Items = append(list.Items, page.Item{Text: j.label, Detail: j.Metric + ": " + j.fromTo(), Figure: j.change()})
+	}
+	if more := len(found) - mostFindings; more > 0 {
+		list.More = fmt.Sprintf("And %d more, under Comparisons.", more)
+	}
+	return list
+}
+
+func (r *report) headline(findings map[result.Verdict][]judgement) page.Headline {
+	best := r.bestSentences()
+	if len(findings) == 0 {
+		return page.Headline{Text: best.Text, Detail: sentences(best.Detail, r.lastChange())}
+	}
+	return page.Headline{Text: verdictSentence(findings), Detail: sentences(best.Text, best.Detail, r.lastChange())}
+}
+
+func verdictSentence(findings map[result.Verdict][]judgement) string {
+	var parts []string
+	for _, kind := range []struct {
+		verdict result.Verdict
+		words   string
+	}{
+		{result.Regressed, "got worse"}, {result.Improved, "got better"}, {result.Changed, "changed"},
+		{result.Same, "stayed the same"}, {result.Inconclusive, "could not be decided"},
+	} {
+		switch n := len(findings[kind.verdict]); {
+		case n > 0 && len(parts) == 0:
+			parts = append(parts, render.Count(n, "result")+" "+kind.words)
+		case n > 0:
+			parts = append(parts, strconv.Itoa(n)+" "+kind.words)
+		}
+	}
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " and " + parts[last] + "."
+	}
+	return parts[0] + "."
+}
+
+// bestSentences names the best case of the first metric, and says how sure that is.
+func (r *report) bestSentences() page.Headline {
+	if len(r.metrics) == 0 {
+		return page.Headline{Text: "No run gave a result."}
+	}
+	m := r.metrics[0]
+	if best, ok := m.best(); ok {
+		text := fmt.Sprintf("%s has the best %s: %s.", best.label, m.name, m.scale.text(float64(best.Mean)))
+		return page.Headline{Text: text, Detail: r.lead(m)}
+	}
+	means := m.means()
+	if low, high := slices.Min(means), slices.Max(means); low != high {
+		return page.Headline{Text: fmt.Sprintf("%s ranges from %s to %s.", m.name, m.scale.text(low), m.scale.text(high))}
+	}
+	return page.Headline{Text: fmt.Sprintf("%s is %s.", m.name, m.scale.text(means[0]))}
+}
+
+func (m *metric) best() (row, bool) {
+	if i := slices.IndexFunc(m.rows, func(row row) bool { return row.Best }); i >= 0 {
+		return m.rows[i], true
+	}
+	return row{}, false
+}
+
+// lead says whether the best mean stands clear of the others, since some case is always best.
+func (r *report) lead(m *metric) string {
+	if i := slices.IndexFunc(r.Sweep.Leaders, func(l result.Leader) bool { return l.Metric == m.name }); i >= 0 {
+		ties := distinct(r.Sweep.Leaders[i].Ties, r.names.label)
+		if len(ties) == 0 {
+			return "It is significantly ahead of every other case."
+		}
+		return "These runs cannot tell it from " + nameSome(ties, 2) + "."
+	}
+	if slices.ContainsFunc(m.rows, func(row row) bool { return row.Runs == 1 }) {
+		return "With a single run of a case, its lead may be chance."
+	}
+	if len(r.Comparisons) == 0 {
+		return "Its lead was not tested; --by does that."
+	}
+	return ""
+}
+
+func (r *report) tiles(findings map[result.Verdict][]judgement) page.Tiles {
+	var tiles page.Tiles
+	for _, m := range firstOf(r.metrics, 2) {
+		if tile, ok := m.tile(); ok && m.judged {
+			tiles = append(tiles, tile)
+		}
+	}
+	if len(findings) > 0 {
+		total := 0
+		for _, found := range findings {
+			total += len(found)
+		}
+		of := "of " + render.Count(total, "comparison")
+		tiles = append(firstOf(tiles, 1),
+			countTile("Worse", len(findings[result.Regressed]), page.Bad, of),
+			countTile("Better", len(findings[result.Improved]), page.Good, of))
+	}
+	runs := "of " + render.Count(r.runCount(), "run") + " in " + render.Count(len(r.cases), "case")
+	return append(tiles, countTile("Failed runs", len(r.results.Failures), page.Bad, runs))
+}
+
+func (m *metric) tile() (page.Tile, bool) {
+	tile := page.Tile{Label: "Best " + m.name}
+	shown, ok := m.best()
+	if !ok && len(m.rows) > 1 {
+		return tile, false
+	}
+	if tile.Detail = shown.label; !ok {
+		shown = m.rows[0]
+		tile.Label, tile.Detail = m.name, "mean of "+render.Count(shown.Runs, "run")
+		if spread := stats.Change(float64(shown.Mean), float64(shown.Mean+shown.SD)); result.Number(spread).Known() {
+			tile.Detail += ", sd " + unit.Digits(100*math.Abs(spread), 2) + "%"
+		}
+	}
+	tile.Value, tile.Unit, _ = strings.Cut(m.scale.text(float64(shown.Mean)), " ")
+	return tile, true
+}
+
+func countTile(label string, n int, tone page.Tone, detail string) page.Tile {
+	if n == 0 {
+		tone = ""
+	}
+	return page.Tile{Label: label, Value: strconv.Itoa(n), Tone: tone, Detail: detail}
+}
+
+func (r *report) runCount() int {
+	good := map[*result.Execution]bool{}
+	for i := range r.results.Samples {
+		for _, o := range r.results.Samples[i].Observations {
+			good[o.Execution] = true
+		}
+	}
+	return len(good) + len(r.results.Failures)
+}

@@ -1,0 +1,198 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/render"
+	"steadybench/internal/report/chart"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+	"steadybench/internal/unit"
+)
+
+// row is one case's results for one metric.
+type row struct {
+	*result.Summary
+	sample *analyze.Sample
+	label  string
+}
+
+// metric is the rows that can share an axis.
+type metric struct {
+	name, unit string
+	better     result.Direction
+	judged     bool
+	rows       []row
+	scale      scale
+}
+
+// groupByMetric puts the judged metrics first, and drops those without any value.
+func groupByMetric(cases [][]row) []*metric {
+	var metrics []*metric
+	index := map[result.Metric]*metric{}
+	for _, rows := range cases {
+		for _, row := range rows {
+			key := result.Metric{Name: row.Metric, Unit: row.Unit, Better: row.Better}
+			if index[key] == nil {
+				index[key] = &metric{name: row.Metric, unit: row.Unit, better: row.Better}
+				metrics = append(metrics, index[key])
+			}
+			m := index[key]
+			m.rows, m.judged = append(m.rows, row), m.judged || row.Judged && row.Runs > 0
+		}
+	}
+	var judged, others []*metric
+	for _, m := range metrics {
+		means := m.means()
+		m.scale = newScale(m.unit, means)
+		if m.judged {
+			judged = append(judged, m)
+		} else if len(means) > 0 {
+			others = append(others, m)
+		}
+	}
+	return slices.Concat(judged, others)
+}
+
+func (m *metric) means() []float64 {
+	var means []float64
+	for _, row := range m.rows {
+		if row.Mean.Known() {
+			means = append(means, float64(row.Mean))
+		}
+	}
+	return means
+}
+
+func (m *metric) axisTitle() string { return m.scale.title(m.name) }
+
+func directionText(better result.Direction) string {
+	switch better {
+	case result.Higher:
+		return "Higher is better."
+	case result.Lower:
+		return "Lower is better."
+	}
+	return ""
+}
+
+// tip describes a row's mean.
+func (m *metric) tip(row row) string {
+	lines := []string{m.scale.text(float64(row.Mean)), row.label}
+	if row.CI != nil {
+		lines = append(lines, "95% interval "+m.scale.text(row.CI[0])+" to "+m.scale.text(row.CI[1]))
+	}
+	if row.Runs == 0 {
+		return "no good run\n" + row.label
+	}
+	return strings.Join(append(lines, "mean of "+render.Count(row.Runs, "run")), "\n")
+}
+
+// perMetric draws each metric that draw has something for. The first few judged ones are in view,
+// and the others are folded away.
+func (r *report) perMetric(inView int, metrics []*metric, draw func(*metric) []page.Block) []page.Block {
+	var shown, folded []page.Block
+	var foldedNames []string
+	drawn, skipped := 0, 0
+	for i, m := range metrics {
+		if drawn == r.limits.metrics {
+			skipped = len(metrics) - i
+			break
+		}
+		blocks := draw(m)
+		if len(blocks) == 0 {
+			continue
+		}
+		if drawn++; drawn == 1 || m.judged && drawn <= inView {
+			shown = append(shown, blocks...)
+		} else {
+			folded, foldedNames = append(folded, blocks...), append(foldedNames, m.name)
+		}
+	}
+	shown = pairFigures(shown)
+	if len(folded) > 0 {
+		title := render.Count(len(foldedNames), "more metric") + ": " + nameSome(foldedNames, 4)
+		shown = append(shown, page.Fold{Title: title, Blocks: pairFigures(folded)})
+	}
+	return withNote(shown, leftOut(skipped, 0, "metric"))
+}
+
+// pairFigures sets neighbouring figures side by side.
+func pairFigures(blocks []page.Block) []page.Block {
+	var paired, figures []page.Block
+	flush := func() {
+		if len(figures) > 0 {
+			paired, figures = append(paired, page.Grid{Blocks: figures}), nil
+		}
+	}
+	for _, b := range blocks {
+		if _, ok := b.(page.Figure); ok {
+			figures = append(figures, b)
+			continue
+		}
+		flush()
+		paired = append(paired, b)
+	}
+	flush()
+	return paired
+}
+
+// scale shows values of one unit in the multiple that suits them.
+type scale struct {
+	from, to string
+	wide     bool // they differ so much that each is printed in a multiple of its own
+}
+
+func newScale(unitName string, values []float64) scale {
+	var sizes chart.Extent
+	for _, v := range values {
+		sizes.Add(math.Abs(v))
+	}
+	return scale{unitName, unit.Readable(stats.Median(values), unitName), sizes.Spans(1000)}
+}
+
+func (s scale) of(v float64) float64 {
+	scaled, _ := unit.Convert(v, s.from, s.to) // a multiple always converts
+	return scaled
+}
+
+func (s scale) interval(i *result.Interval) *[2]float64 {
+	if i == nil {
+		return nil
+	}
+	return &[2]float64{s.of(i[0]), s.of(i[1])}
+}
+
+func (s scale) text(v float64) string {
+	if s.wide || !result.Number(v).Known() {
+		return unit.Format(v, s.from)
+	}
+	return strings.TrimSpace(unit.Digits(s.of(v), 4) + " " + s.to)
+}
+
+// column heads a column of cells.
+func (s scale) column(name string, layout page.Layout) page.Column {
+	if s.wide {
+		return page.Column{Name: name, Layout: layout}
+	}
+	return page.Column{Name: name, Detail: s.to, Layout: layout}
+}
+
+func (s scale) cell(n result.Number) page.Cell {
+	v := float64(n)
+	if s.wide {
+		return page.Number(v, unit.Format(v, s.from))
+	}
+	return page.Number(v, unit.Digits(s.of(v), 4))
+}
+
+func (s scale) title(name string) string {
+	if s.to == "" {
+		return name
+	}
+	return name + " (" + s.to + ")"
+}

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/report/chart"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/unit"
+)
+
+// phaseSets are timers that follow each other without overlap, so that their sum means something.
+// In a suite with steps, they carry the step's name as a prefix.
+var phaseSets = [][]string{{"fwd", "bwd", "step"}, {"prefill_time", "generation_time"}}
+
+func (r *report) phases() page.Section {
+	section := page.Section{ID: "phases", Title: "Phases"}
+	for _, set := range phaseSets {
+		var names []string
+		for _, m := range r.metrics {
+			if prefix, ok := strings.CutSuffix(m.name, set[0]); ok && (prefix == "" || strings.HasSuffix(prefix, "_")) {
+				names = append(names, r.timersOf(prefix, set)...)
+			}
+		}
+		if names = firstOf(distinct(names, strings.Clone), 4*chart.Styles); len(names) > 1 {
+			section.Blocks = append(section.Blocks, r.phaseChart(names))
+		}
+	}
+	return section
+}
+
+func (r *report) timersOf(prefix string, set []string) []string {
+	var names []string
+	for _, phase := range set {
+		if slices.ContainsFunc(r.metrics, func(m *metric) bool { return m.name == prefix+phase && isTime(m.unit) }) {
+			names = append(names, prefix+phase)
+		}
+	}
+	return names
+}
+
+func isTime(unitName string) bool {
+	_, ok := unit.Convert(1, unitName, "ms")
+	return ok
+}
+
+// split is one case's mean time in each phase, in ms. Its total is missing if any phase is.
+type split struct {
+	label string
+	times []float64
+	total float64
+}
+
+func (r *report) splits(names []string) []split {
+	var splits []split
+	for _, rows := range r.cases {
+		s, found := split{label: rows[0].label}, false
+		for _, name := range names {
+			time := float64(result.Missing())
+			if i := slices.IndexFunc(rows, func(row row) bool { return row.Metric == name && row.Runs > 0 && isTime(row.Unit) }); i >= 0 {
+				time, found = unit.Convert(float64(rows[i].Mean), rows[i].Unit, "ms")
+			}
+			s.times, s.total = append(s.times, time), s.total+time
+		}
+		if found {
+			splits = append(splits, s)
+		}
+	}
+	return splits
+}
+
+// drawn is the length of the bar, which a missing phase leaves shorter.
+func (s split) drawn() (length float64) {
+	for _, time := range s.times {
+		if time > 0 {
+			length += time
+		}
+	}
+	return length
+}
+
+func (r *report) phaseChart(names []string) page.Table {
+	all := r.splits(names)
+	splits := firstOf(all, r.limits.rows)
+	lengths := make([]float64, len(splits))
+	for i, s := range splits {
+		lengths[i] = s.drawn()
+	}
+	scale := newScale("ms", lengths)
+	axis := chart.Linear(scale.title("mean time"), chart.Extent{Max: scale.of(slices.Max(lengths))})
+	table := page.Table{Title: "Time per phase", Columns: []page.Column{{Name: "Case"}, {Axis: &axis}}, Note: leftOut(len(all), len(splits), "case")}
+	short := make([]string, len(names))
+	for i, name := range names {
+		short[i] = strings.TrimSuffix(name, "_time")
+		table.Keys = append(table.Keys, chart.BarKey(chart.Nth(i), short[i]))
+		table.Columns = append(table.Columns, scale.column(short[i], page.Secondary))
+	}
+	table.Columns = append(table.Columns, scale.column("Total", page.Numeric))
+	for _, s := range splits {
+		table.Rows = append(table.Rows, s.cells(short, axis, scale))
+	}
+	return table
+}
+
+func (s split) cells(names []string, axis chart.Axis, scale scale) []page.Cell {
+	cells := []page.Cell{{Text: s.label}, {}}
+	segments := make([]chart.Segment, len(names))
+	for i, time := range s.times {
+		tip := names[i] + ": " + scale.text(time)
+		if s.total > 0 {
+			tip += fmt.Sprintf("\n%.0f%% of the total", 100*time/s.total)
+		}
+		segments[i] = chart.Segment{Style: chart.Nth(i), Size: scale.of(time), Label: names[i], Tip: tip}
+		cells = append(cells, scale.cell(result.Number(time)))
+	}
+	cells[1].Strip = axis.Bar(segments...)
+	return append(cells, scale.cell(result.Number(s.total)))
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"math"
+	"slices"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/render"
+	"steadybench/internal/report/chart"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+)
+
+const (
+	fewestReadings = 3
+	mostTraces     = 6 // runs in one chart
+)
+
+func (r *report) readings() page.Section {
+	metrics := slices.DeleteFunc(slices.Clone(r.metrics), func(m *metric) bool { return !slices.ContainsFunc(m.rows, hasSteps) })
+	return page.Section{
+		ID: "readings", Title: "Readings",
+		Intro:  "What happened within a run, step by step. Long runs are thinned to their highs and lows, so every spike stays.",
+		Blocks: r.perMetric(1, metrics, r.readingCharts),
+	}
+}
+
+func hasSteps(row row) bool { return slices.ContainsFunc(row.sample.Observations, isStepwise) }
+
+func isStepwise(o analyze.Observation) bool {
+	m := o.Measurement
+	return m.Readings != nil && m.Count+m.Skipped >= fewestReadings
+}
+
+// unevenness is how far a run's readings range, as a share of its value.
+func unevenness(o analyze.Observation) float64 {
+	if m := o.Measurement; isStepwise(o) {
+		return (m.Max - m.Min) / max(math.Abs(m.Value), math.SmallestNonzeroFloat64)
+	}
+	return -1
+}
+
+// unevenFirst returns the positions of the row's runs that have readings, the most uneven first.
+func unevenFirst(row row) []int {
+	var runs []int
+	for i, o := range row.sample.Observations {
+		if isStepwise(o) {
+			runs = append(runs, i)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b int) int {
+		return cmp.Compare(unevenness(row.sample.Observations[b]), unevenness(row.sample.Observations[a]))
+	})
+	return runs
+}
+
+// readingCharts draws a chart for each case, or where there are too many, for those with the largest spikes.
+func (r *report) readingCharts(m *metric) []page.Block {
+	rows := slices.DeleteFunc(slices.Clone(m.rows), func(row row) bool { return !hasSteps(row) })
+	most := max(1, r.limits.charts/2)
+	if len(rows) > most {
+		worst := map[*result.Summary]float64{}
+		for _, row := range rows {
+			worst[row.Summary] = unevenness(row.sample.Observations[unevenFirst(row)[0]])
+		}
+		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(worst[b.Summary], worst[a.Summary]) })
+	}
+	var blocks []page.Block
+	for _, row := range firstOf(rows, most) {
+		blocks = append(blocks, readingChart(row))
+	}
+	if note := leftOut(len(rows), most, "case"); note != "" {
+		blocks = append(blocks, page.Paragraph("These are the cases whose "+m.name+" is the most uneven. "+note))
+	}
+	return blocks
+}
+
+func readingChart(row row) page.Figure {
+	figure := page.Figure{Title: row.Metric, Subtitle: row.label}
+	runs := unevenFirst(row)
+	shown := newScale(row.Unit, []float64{float64(row.Mean)}).to
+	plot := chart.Plot{Name: "Readings of " + row.Metric + " for " + row.label, Height: 160}
+	var extent chart.Extent
+	longest := 0
+	// Backwards, so that the most uneven run is drawn on top.
+	for rank, run := range slices.Backward(firstOf(runs, mostTraces)) {
+		m := row.sample.Observations[run].Measurement
+		readings, err := m.Values()
+		if err != nil {
+			figure.Note = sentences(figure.Note, fmt.Sprintf("%s: %v.", runName(row, run), err))
+			continue
+		}
+		scale := scale{from: m.Unit, to: shown}
+		series := trace(readings, scale, runName(row, run), rank == 0)
+		for _, p := range series.Line {
+			extent.Add(p.Y)
+		}
+		if rank == 0 {
+			plot.Shades, figure.Keys = warmupShade(m, readings)
+		}
+		plot.Series, longest = append(plot.Series, series), max(longest, len(readings))
+	}
+	if len(runs) > 1 {
+		others := render.Count(min(len(runs), mostTraces)-1, "other run")
+		figure.Keys = append(figure.Keys, chart.StrokeKey(chart.Nth(0), runName(row, runs[0])+", the most uneven"), chart.StrokeKey(chart.Faint, others))
+	}
+	plot.X, plot.Y = chart.Counting("reading", longest), chart.Fitted(scale{to: shown}.title(row.Metric), extent)
+	figure.Charts = []template.HTML{plot.SVG()}
+	return figure
+}
+
+func trace(readings []float64, scale scale, run string, inFront bool) chart.Series {
+	scaled := readings
+	if scale.from != scale.to {
+		scaled = make([]float64, len(readings))
+		factor := scale.of(1)
+		for i, v := range readings {
+			scaled[i] = v * factor
+		}
+	}
+	if !inFront {
+		return chart.Trace(chart.Faint, scaled, 0, nil)
+	}
+	return chart.Trace(chart.Nth(0), scaled, 50, func(i int) string {
+		return fmt.Sprintf("%s\nreading %d of %d, %s", scale.text(readings[i]), i+1, len(readings), run)
+	})
+}
+
+// warmupShade marks the readings that were skipped, or failing that, a clear warm-up that was not.
+func warmupShade(m *result.Measurement, readings []float64) ([]chart.Shade, []chart.Key) {
+	count, label := m.Skipped, "warm-up, left out of the value: "+render.Count(m.Skipped, "reading")
+	if count == 0 {
+		cut, steady := stats.VisibleWarmup(readings)
+		averaged := m.Reduce == "" || m.Reduce == result.ReduceMean
+		if cut == 0 || !steady || !averaged || !stats.Apart(stats.Describe(readings[:cut]), stats.Describe(readings[cut:])) {
+			return nil, nil
+		}
+		count, label = cut, "likely warm-up, still counted (see --skip): "+render.Count(cut, "reading")
+	}
+	return []chart.Shade{{From: 1, To: float64(count) + 0.5}}, []chart.Key{chart.ShadeKey(label)}
+}

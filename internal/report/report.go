@@ -1,0 +1,170 @@
+// Package report lays out results as one HTML page: the answer first, then the charts behind it.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/render"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+)
+
+// Input is what a report shows. Each part may be empty.
+type Input struct {
+	Experiments []result.Experiment
+	Selection   analyze.Selection
+	Sweep       result.Findings // what analyze.Explore found in the Experiments
+	Comparisons []Comparisons
+	Series      []result.Series
+	Notes       result.Notes
+}
+
+// Comparisons are verdicts of one kind.
+type Comparisons struct {
+	Title string // what is compared with what
+	analyze.Verdicts
+}
+
+// MaxBytes is the size that a page stays under, so that it can be mailed and opens at once.
+const MaxBytes = 5_000_000
+
+// limits bound how much a page draws. Whatever they leave out, the page counts.
+type limits struct {
+	metrics int // that get charts of their own
+	rows    int // in one table
+	charts  int // in one group
+}
+
+// generosity is tried in order until the page fits.
+var generosity = []limits{{24, 2000, 12}, {6, 2000, 8}, {3, 1000, 6}, {1, 1000, 4}, {1, 200, 2}, {1, 20, 1}}
+
+// HTML returns the page.
+func HTML(in Input) ([]byte, error) {
+	results, err := render.NewResults(in.Experiments, in.Selection)
+	if err != nil {
+		return nil, err
+	}
+	r := newReport(in, results)
+	if err := r.prepareDownloads(); err != nil {
+		return nil, err
+	}
+	for i := 0; ; i++ {
+		r.limits = generosity[i]
+		html, err := r.page().HTML()
+		if err != nil || len(html) < MaxBytes || i == len(generosity)-1 {
+			return html, err
+		}
+	}
+}
+
+// report is an Input, arranged for the sections.
+type report struct {
+	Input
+	results *render.Results
+	limits  limits
+	cases   [][]row // a case's rows, one for each metric
+	metrics []*metric
+	names   namer
+	files   []page.Download
+}
+
+func newReport(in Input, results *render.Results) *report {
+	r := &report{Input: in, results: results}
+	r.names = newNamer(results.Samples, func(s analyze.Sample) result.Case { return s.Case })
+	summaries := results.Results
+	for _, samples := range analyze.ByCase(results.Samples) {
+		rows, label := make([]row, len(samples)), r.names.label(samples[0].Case)
+		for i := range samples {
+			rows[i] = row{&summaries[i], &samples[i], label}
+		}
+		r.cases, summaries = append(r.cases, rows), summaries[len(samples):]
+	}
+	r.metrics = groupByMetric(r.cases)
+	return r
+}
+
+func (r *report) page() page.Page {
+	return page.Page{
+		Kind: "Benchmark report", Title: r.title(), Byline: r.byline(), Downloads: r.downloads(),
+		Sections: []page.Section{
+			r.answer(), r.comparisons(), r.caseCharts(), r.sweeps(), r.phases(), r.readings(),
+			r.timelines(), r.history(), r.numbers(), r.failedRuns(), r.setup(),
+		},
+	}
+}
+
+func (r *report) title() string {
+	var names []string
+	for i := range r.Experiments {
+		if name := experimentName(&r.Experiments[i]); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return cmp.Or(nameSome(names, 2), "Results")
+}
+
+func experimentName(x *result.Experiment) string {
+	if x.Suite == "" && x.Origin != "" {
+		return filepath.Base(x.Origin)
+	}
+	return cmp.Or(x.Suite, "Results")
+}
+
+func (r *report) byline() []string {
+	var parts result.Notes
+	if len(r.Experiments) != 1 {
+		return []string{render.Count(len(r.Experiments), "experiment")}
+	}
+	x := &r.Experiments[0]
+	if !x.Time.IsZero() {
+		parts.Add(page.Time(x.Time))
+	}
+	for _, host := range x.Hosts {
+		if host.Machine != "" {
+			parts.Add(host.Machine)
+		}
+	}
+	if x.Commit != "" {
+		parts.Add("commit " + commitText(shortCommit(x.Commit), x.Dirty))
+	}
+	if x.ID != 0 {
+		parts.Add(fmt.Sprintf("@%d", x.ID))
+	}
+	return parts
+}
+
+// nameSome lists the first few names and counts the rest.
+func nameSome(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// firstOf returns at most n items.
+func firstOf[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+// leftOut words what a limit has cut, or is empty.
+func leftOut(total, shown int, noun string) string {
+	if total <= shown {
+		return ""
+	}
+	return fmt.Sprintf("Not shown: %s. Narrow the report with --where or --metric.", render.Count(total-shown, "more "+noun))
+}
+
+func sentences(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
+
+// withNote ends blocks with a remark, unless that is empty.
+func withNote(blocks []page.Block, note string) []page.Block {
+	if note == "" {
+		return blocks
+	}
+	return append(blocks, page.Paragraph(note))
+}

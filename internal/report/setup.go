@@ -1,0 +1,123 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"steadybench/internal/render"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+)
+
+const (
+	failuresInView = 3
+	tailBytes      = 4000
+	suiteBytes     = 100_000
+)
+
+// failedRuns shows each distinct failure of a case once, with the end of its output.
+func (r *report) failedRuns() page.Section {
+	groups := groupBy(r.results.Failures, func(f result.Failure) [2]string { return [2]string{f.Key(), f.Reason} })
+	most := 8 * r.limits.charts
+	var cards []page.Block
+	for _, same := range firstOf(groups, most) {
+		f := same[len(same)-1]
+		rounds := distinct(same, func(f result.Failure) string {
+			if f.Round == nil {
+				return ""
+			}
+			return strconv.Itoa(*f.Round)
+		})
+		card := page.Card{Title: r.names.label(f.Case), Badge: string(f.Status), Tone: page.Bad, Code: ending(render.PlainLines(f.Tail), tailBytes)}
+		card.Subtitle = render.Count(len(same), "run")
+		if len(rounds) > 0 {
+			card.Subtitle += " (round " + nameSome(rounds, 8) + ")"
+		}
+		card.Subtitle += ": " + cmp.Or(f.Reason, "no reason was recorded")
+		cards = append(cards, card)
+	}
+	blocks := slices.Clone(firstOf(cards, failuresInView))
+	if len(cards) > failuresInView {
+		blocks = append(blocks, page.Fold{Title: render.Count(len(cards)-failuresInView, "more failure"), Blocks: cards[failuresInView:]})
+	}
+	return page.Section{
+		ID: "failures", Title: "Failures", Intro: "These runs are left out of every figure above. Each shows the end of its output.",
+		Blocks: withNote(blocks, leftOut(len(groups), most, "failure")),
+	}
+}
+
+func ending(text string, most int) string {
+	text = strings.TrimRight(text, "\n")
+	if len(text) <= most {
+		return text
+	}
+	return "…" + strings.ToValidUTF8(text[len(text)-most:], "")
+}
+
+// setup says what was measured where, and how to do it again.
+func (r *report) setup() page.Section {
+	section := page.Section{ID: "setup", Title: "Setup"}
+	for i := range firstOf(r.Experiments, r.limits.charts) {
+		x := &r.Experiments[i]
+		cards := []page.Block{r.experimentCard(x)}
+		for _, host := range firstOf(x.Hosts, 2*r.limits.charts) {
+			if facts := hostFacts(host); len(facts) > 0 {
+				cards = append(cards, page.Card{Title: strings.TrimSpace("Target " + host.Target), Facts: facts})
+			}
+		}
+		section.Blocks = append(section.Blocks, page.Grid{Blocks: cards})
+		if x.Command != "" {
+			section.Blocks = append(section.Blocks, page.Card{Title: "Repeat it", Code: x.Command})
+		}
+		if x.SuiteText != "" {
+			suite := page.Card{Title: cmp.Or(x.Origin, "Suite"), Code: ending(x.SuiteText, suiteBytes)}
+			section.Blocks = append(section.Blocks, page.Fold{Title: "The suite as written", Blocks: []page.Block{suite}})
+		}
+	}
+	section.Blocks = withNote(section.Blocks, leftOut(len(r.Experiments), r.limits.charts, "experiment"))
+	return section
+}
+
+func (r *report) experimentCard(x *result.Experiment) page.Card {
+	facts := []page.Fact{{Name: "suite", Value: x.Suite}, {Name: "file", Value: x.Origin}}
+	if !x.Time.IsZero() {
+		facts = append(facts, page.Fact{Name: "time", Value: page.Time(x.Time)})
+	}
+	if x.Commit != "" {
+		facts = append(facts, page.Fact{Name: "commit", Value: commitText(x.Commit, x.Dirty)})
+	}
+	if x.ID != 0 {
+		facts = append(facts, page.Fact{Name: "stored as", Value: fmt.Sprintf("@%d, or @%s in any store", x.ID, x.UID)})
+	}
+	facts = append(facts, page.Fact{Name: "tags", Value: x.Tags.String()}, page.Fact{Name: "in every case", Value: r.constants().Label()})
+	return page.Card{Title: "Experiment", Facts: stated(facts)}
+}
+
+// constants are what labels leave out because all cases share it.
+func (r *report) constants() result.Case {
+	if len(r.cases) == 0 {
+		return result.Case{}
+	}
+	c := r.cases[0][0].Case
+	for _, d := range r.names {
+		if c.Params = c.Params.Without(d.name); d.name == result.BenchmarkName {
+			c.Benchmark = ""
+		}
+	}
+	return c
+}
+
+func hostFacts(host result.Host) []page.Fact {
+	facts := []page.Fact{{Name: "machine", Value: host.Machine}}
+	for _, fact := range host.Facts {
+		facts = append(facts, page.Fact{Name: strings.ReplaceAll(fact.Name, "_", " "), Value: fact.Value})
+	}
+	return stated(facts)
+}
+
+func stated(facts []page.Fact) []page.Fact {
+	return slices.DeleteFunc(facts, func(f page.Fact) bool { return f.Value == "" })
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/render"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+)
+
+const warningsInView = 4
+
+// warning is one note, and the result that it came with.
+type warning struct{ note, metric, label string }
+
+func (r *report) allWarnings() []warning {
+	var all []warning
+	add := func(notes result.Notes, metric, label string) {
+		for _, note := range notes {
+			all = append(all, warning{note, metric, label})
+		}
+	}
+	for i := range r.Experiments {
+		x := &r.Experiments[i]
+		if x.Kind == result.KindRun && !x.Finished {
+			add(result.Notes{"this experiment did not finish; run --resume completes it"}, "", "")
+		}
+	}
+	add(r.Notes, "", "")
+	add(r.results.Notes, "", "")
+	for _, m := range r.metrics {
+		for _, row := range m.rows {
+			add(row.Notes, m.name, row.label)
+		}
+	}
+	for _, set := range r.Comparisons {
+		add(set.Notes, "", "")
+		for _, u := range set.Unmatched {
+			add(result.Notes{"not compared: " + u.Reason}, strings.Join(u.Metrics, ", "), r.names.label(u.Case))
+		}
+		for _, d := range set.Differences {
+			add(result.Notes{fmt.Sprintf("the compared targets differ in %s: %s against %s", d.Name, d.New, d.Base)}, "", "")
+		}
+		for _, j := range judgements(set) {
+			add(j.Notes, j.Metric, j.label)
+		}
+	}
+	return all
+}
+
+// warnings lists each note once, with the metrics and cases that it is about.
+func (r *report) warnings() []page.Block {
+	var items []page.Item
+	for _, same := range groupBy(r.allWarnings(), func(w warning) string { return w.note }) {
+		metrics := distinct(same, func(w warning) string { return w.metric })
+		labels := distinct(same, func(w warning) string { return w.label })
+		about := nameSome(metrics, 3)
+		if len(labels) > 0 {
+			about += " · " + nameSome(labels, 3)
+		}
+		items = append(items, page.Item{Text: same[0].note, Detail: about})
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	blocks := []page.Block{page.List{Title: render.Count(len(items), "warning"), Tone: page.Caution, Items: firstOf(items, warningsInView)}}
+	if len(items) > warningsInView {
+		rest := items[warningsInView:]
+		list := page.List{Items: firstOf(rest, r.limits.rows), More: leftOut(len(rest), r.limits.rows, "warning")}
+		blocks = append(blocks, page.Fold{Title: render.Count(len(rest), "more warning"), Blocks: []page.Block{list}})
+	}
+	return blocks
+}
+
+// distinct lists the items' texts that are not empty, each once.
+func distinct[T any](items []T, textOf func(T) string) []string {
+	var texts []string
+	for _, same := range groupBy(items, textOf) {
+		texts = append(texts, textOf(same[0]))
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
