@@ -25,6 +25,8 @@ type Sample struct {
 	Observations []Observation // by experiment, then by round; none when every run failed
 	Failures     []*result.Execution
 	Notes        result.Notes
+
+	origins result.Params // those of Case's parameters that say where its runs come from
 }
 
 // Values returns the value of each good run.
@@ -39,7 +41,10 @@ func (s *Sample) Values() []float64 {
 // Samples groups the good runs by case and metric. A case's samples are adjacent, printed metrics
 // first, and the cases are in their planned order, whatever order they ran in.
 func Samples(experiments []result.Experiment, selection Selection) ([]Sample, error) {
-	groups, err := gather(experiments, append(selection.names(), selection.along))
+	if err := checkApart(experiments, selection.Apart); err != nil {
+		return nil, err
+	}
+	groups, err := gather(experiments, selection)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +80,7 @@ func ByCase(samples []Sample) [][]Sample {
 // Failures lists the runs that gave no value, in the order of the cases.
 func Failures(experiments []result.Experiment) []result.Failure {
 	var failures []result.Failure
-	for _, p := range place(experiments, nil) {
+	for _, p := range place(experiments, Selection{}) {
 		if p.Status != result.OK {
 			failures = append(failures, failure(p.label(p.Case), p.Execution))
 		}
@@ -92,23 +97,11 @@ func FailuresOf(samples []Sample) []result.Failure {
 		for _, e := range samples[i].Failures {
 			if !seen[e] {
 				seen[e] = true
-				failures = append(failures, failure(samples[i].ProcessCase(e), e))
+				failures = append(failures, failure(withParams(e.Case, samples[i].origins), e))
 			}
 		}
 	}
 	return failures
-}
-
-// ProcessCase returns the case of one of the sample's executions as tables label it: without the
-// parameters that the process printed, and with target and commit where those vary.
-func (s *Sample) ProcessCase(e *result.Execution) result.Case {
-	c := e.Case
-	for _, name := range []string{result.TargetName, result.CommitName} {
-		if value, ok := s.Case.Params.Get(name); ok {
-			c.Params = c.Params.With(name, value)
-		}
-	}
-	return c
 }
 
 func failure(c result.Case, e *result.Execution) result.Failure {

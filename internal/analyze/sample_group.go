@@ -34,6 +34,10 @@ func (g *group) find(metric string) *Sample {
 	return nil
 }
 
+func (g *group) newSample(m result.Metric) Sample {
+	return Sample{Case: g.Case, Metric: m, origins: g.first.shown}
+}
+
 type gatherer struct {
 	groups    []*group
 	byCase    map[string]*group
@@ -41,9 +45,9 @@ type gatherer struct {
 	units     map[string]string // each metric's first unit
 }
 
-func gather(experiments []result.Experiment, named []string) ([]*group, error) {
+func gather(experiments []result.Experiment, sel Selection) ([]*group, error) {
 	all := gatherer{byCase: map[string]*group{}, processes: map[string]*process{}, units: map[string]string{}}
-	executions := place(experiments, named)
+	executions := place(experiments, sel)
 	for i := range executions {
 		if err := all.add(&executions[i]); err != nil {
 			return nil, err
@@ -126,7 +130,7 @@ func (all *gatherer) addFailure(p *placed) {
 func (all *gatherer) observe(g *group, p *placed, m *result.Measurement) error {
 	s := g.find(m.Name)
 	if s == nil {
-		g.samples = append(g.samples, Sample{Case: g.Case, Metric: m.Metric})
+		g.samples = append(g.samples, g.newSample(m.Metric))
 		s = &g.samples[len(g.samples)-1]
 		s.Metric.Unit = all.commonUnit(m.Metric)
 	}
@@ -171,16 +175,16 @@ func addPlaceholders(groups []*group, asked []string) {
 			continue
 		}
 		for _, m := range known[g.Benchmark] {
-			g.samples = append(g.samples, Sample{Case: g.Case, Metric: m})
+			g.samples = append(g.samples, g.newSample(m))
 			g.processes[0].printsPrimary = g.processes[0].printsPrimary || m.Role == result.Primary
 		}
 		if len(g.samples) == 0 {
 			wallTime := result.Metric{Name: result.WallTime, Unit: "s", Better: result.Lower, Role: result.Clock}
-			g.samples = append(g.samples, Sample{Case: g.Case, Metric: wallTime})
+			g.samples = append(g.samples, g.newSample(wallTime))
 		}
 		for _, name := range asked {
 			if g.find(name) == nil {
-				g.samples = append(g.samples, Sample{Case: g.Case, Metric: describe(groups, name)})
+				g.samples = append(g.samples, g.newSample(describe(groups, name)))
 			}
 		}
 	}

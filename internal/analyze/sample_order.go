@@ -12,14 +12,17 @@ type placed struct {
 	*result.Execution
 	experiment     *result.Experiment
 	target, commit string
-	shown          result.Params // target and commit, where they vary
+	shown          result.Params // the origins that vary
 
-	experimentRank, caseRank, targetRank, commitRank int
+	// order is the rank of its case, of each shown origin and of its experiment, then its round.
+	order []int
 }
 
-// label returns c with the target and commit that set it apart.
-func (p *placed) label(c result.Case) result.Case {
-	for _, param := range p.shown {
+// label returns c with the origins that set it apart.
+func (p *placed) label(c result.Case) result.Case { return withParams(c, p.shown) }
+
+func withParams(c result.Case, params result.Params) result.Case {
+	for _, param := range params {
 		c.Params = c.Params.With(param.Name, param.Value)
 	}
 	return c
@@ -39,56 +42,35 @@ func (r ranks) of(name string) int {
 
 // place lists the executions that count in an order that does not depend on the order in which
 // they ran. Experiments of different commits are pooled unless the user has named the commit.
-func place(experiments []result.Experiment, named []string) []placed {
+func place(experiments []result.Experiment, sel Selection) []placed {
 	var all []placed
-	cases, targets, commits := ranks{}, ranks{}, ranks{}
+	cases, positions := ranks{}, map[*result.Experiment]int{}
+	byCommit := slices.Contains(slices.Concat(sel.names(), sel.Apart), result.CommitName) || sel.along == result.CommitName
 	for i := range experiments {
 		x := &experiments[i]
+		positions[x] = i
 		for _, c := range x.Cases {
 			cases.of(c.Key())
 		}
-		for _, host := range x.Hosts {
-			targets.of(host.Target)
-		}
-		for _, commit := range x.Commits {
-			commits.of(commit)
-		}
 		for e := range x.Standing() {
-			p := placed{Execution: e, experiment: x, experimentRank: i, commit: e.Commit, caseRank: cases.of(e.Case.Key())}
-			if !x.Spread {
+			p := placed{Execution: e, experiment: x, commit: e.Commit, order: []int{cases.of(e.Case.Key())}}
+			if !x.Spread || slices.Contains(sel.Apart, result.TargetName) {
 				p.target = e.Target
 			}
-			if p.commit == "" && slices.Contains(named, result.CommitName) {
+			if p.commit == "" && byCommit {
 				p.commit = x.Commit
 			}
-			p.targetRank, p.commitRank = targets.of(p.target), commits.of(p.commit)
 			all = append(all, p)
 		}
 	}
-	showWhereVarying(all, result.TargetName, func(p *placed) string { return p.target })
-	showWhereVarying(all, result.CommitName, func(p *placed) string { return p.commit })
-	slices.SortStableFunc(all, func(a, b placed) int {
-		return cmp.Or(a.caseRank-b.caseRank, a.targetRank-b.targetRank, a.commitRank-b.commitRank,
-			a.experimentRank-b.experimentRank, a.Round-b.Round)
-	})
+	for _, o := range origins(experiments, sel.Apart) {
+		o.showWhereVarying(all)
+	}
+	for i := range all {
+		all[i].order = append(all[i].order, positions[all[i].experiment], all[i].Round)
+	}
+	slices.SortStableFunc(all, func(a, b placed) int { return slices.Compare(a.order, b.order) })
 	return all
-}
-
-func showWhereVarying(all []placed, name string, valueOf func(*placed) string) {
-	values := ranks{}
-	for i := range all {
-		if value := valueOf(&all[i]); value != "" {
-			values.of(value)
-		}
-	}
-	if len(values) < 2 {
-		return
-	}
-	for i := range all {
-		if value := valueOf(&all[i]); value != "" {
-			all[i].shown = append(all[i].shown, result.Param{Name: name, Value: value})
-		}
-	}
 }
 
 var roleOrder = []result.Role{result.Primary, result.Detail, result.Clock, result.Resource, result.Sensor}

@@ -18,6 +18,7 @@ type Selection struct {
 	Where         *formula.Expr // sees parameters and the mean of every metric, selected or not
 	Higher, Lower []string      // metrics whose direction the user gave
 	Sort          []string      // metrics (best first) or parameters; a leading "-" reverses
+	Apart         []string      // origins whose runs are not pooled: source, machine, commit, target or a tag
 
 	along string // what a comparison goes by; naming the commit keeps commits apart
 }
@@ -68,7 +69,7 @@ func (sel Selection) check(groups []*group) error {
 	if len(metrics) == 0 {
 		return nil
 	}
-	all := slices.Concat(metrics, params)
+	all := slices.Concat(metrics, params, sel.Apart)
 	return cmp.Or(
 		checkNames("--metric", "metric", sel.Metrics, metrics),
 		checkNames("--higher", "metric", sel.Higher, metrics),

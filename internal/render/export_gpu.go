@@ -1,8 +1,8 @@
 package render
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -24,7 +24,7 @@ type gpuDocument struct {
 type gpuInfo struct {
 	Name        *string       `json:"gpu_name"`
 	Memory      result.Number `json:"gpu_memory"` // GB
-	Capability  []json.Number `json:"gpu_compute_capability"`
+	Capability  []int         `json:"gpu_compute_capability"`
 	Driver      *string       `json:"gpu_driver_version"`
 	CUDA        *string       `json:"cuda_version"`
 	Temperature result.Number `json:"gpu_temperature"`
@@ -128,9 +128,9 @@ func (r *Results) gpuInfo() gpuInfo {
 		Temperature: r.sensorMean("gpu_temp", quantity(fact("gpu_temperature"), "")),
 		Power:       r.sensorMean(result.GPUPower, quantity(fact("gpu_power_usage"), "W")),
 	}
-	notDigit := func(r rune) bool { return r < '0' || r > '9' }
-	for _, digits := range strings.FieldsFunc(fact("gpu_compute_capability", "compute_capability"), notDigit) {
-		info.Capability = append(info.Capability, json.Number(digits))
+	var major, minor int
+	if _, err := fmt.Sscanf(fact("gpu_compute_capability"), "%d.%d", &major, &minor); err == nil {
+		info.Capability = []int{major, minor}
 	}
 	return info
 }

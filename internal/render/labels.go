@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -91,13 +92,19 @@ func (l labels) table(cases []result.Case) Table {
 	return t
 }
 
-// merged is table with a single column, for when there are too many to fit.
-func (l labels) merged(cases []result.Case) Table {
-	t := Table{Columns: []Column{{Title: "case"}}}
+// numbered is table for when there are too many columns to fit. Its legend spells out each case.
+func (l labels) numbered(cases []result.Case) (t Table, legend []string) {
+	t.Columns = []Column{{Title: "case"}}
+	numbers := map[string]string{}
 	for _, c := range cases {
-		t.Rows = append(t.Rows, Cells(l.name(c)))
+		name := l.name(c)
+		if numbers[name] == "" {
+			numbers[name] = fmt.Sprintf("[%d]", len(legend)+1)
+			legend = append(legend, numbers[name]+" "+name)
+		}
+		t.Rows = append(t.Rows, Cells(numbers[name]))
 	}
-	return t
+	return t, legend
 }
 
 // heading is the line above a table: what the cases share, then any remark.

@@ -6,8 +6,12 @@ import (
 	"steadybench/internal/result"
 )
 
-// comfortableLabels is the share of the width that long labels keep when a sheet is split anyway.
-const comfortableLabels = 0.6
+const (
+	// comfortableLabels is the share of the width that long labels keep when a sheet is split anyway.
+	comfortableLabels = 0.6
+	// easyParts is how many tables still read at a glance.
+	easyParts = 2
+)
 
 // block is one column of a sheet, with a cell for every row.
 type block struct {
@@ -44,31 +48,48 @@ func (s *sheet) write(p *page) (leftOut []string) {
 		p.table(withBlocks(s.withKeys(s.labels.table(s.cases)), s.blocks))
 		return nil
 	}
-	left, legend := s.fitLabels(p.style.Columns())
-	room := p.style.Columns() - left.Width()
-	var parts [][]block
-	used := 0
-	for _, b := range s.blocks {
-		width := b.width()
-		switch {
-		case len(parts) > 0 && used+width <= room:
-			parts[len(parts)-1] = append(parts[len(parts)-1], b)
-			used += width
-		case b.optional:
-			leftOut = append(leftOut, b.Title)
-		default:
-			parts, used = append(parts, []block{b}), width
+	layout := s.layOut(p.style.Columns(), false)
+	if len(layout.parts) > easyParts || layout.numbered {
+		folded := s.layOut(p.style.Columns(), true)
+		if !folded.numbered && (layout.numbered || len(folded.parts) < len(layout.parts)) {
+			layout = folded
 		}
 	}
-	for _, part := range parts {
-		p.table(withBlocks(left, part))
+	for _, part := range layout.parts {
+		p.table(withBlocks(layout.left, part))
 	}
-	p.paragraph(Normal, legend...)
-	return leftOut
+	p.paragraph(Normal, layout.legend...)
+	return layout.leftOut
+}
+
+// layout is one way to print a sheet.
+type layout struct {
+	left     Table
+	numbered bool // the labels had no room, and are only in the legend
+	legend   []string
+	parts    [][]block
+	leftOut  []string
+}
+
+func (s *sheet) layOut(width int, foldTitles bool) layout {
+	l := s.fitLabels(width, foldTitles)
+	room, used := width-l.left.Width(), 0
+	for _, b := range s.blocks {
+		switch width := b.width(); {
+		case len(l.parts) > 0 && used+width <= room:
+			l.parts[len(l.parts)-1] = append(l.parts[len(l.parts)-1], b)
+			used += width
+		case b.optional:
+			l.leftOut = append(l.leftOut, b.Title)
+		default:
+			l.parts, used = append(l.parts, []block{b}), width
+		}
+	}
+	return l
 }
 
 // fitLabels leaves room for every block if that costs the labels little, else for the widest.
-func (s *sheet) fitLabels(width int) (Table, []string) {
+func (s *sheet) fitLabels(width int, foldTitles bool) layout {
 	widest, total := 0, 0
 	for _, b := range s.blocks {
 		if !b.optional {
@@ -79,14 +100,27 @@ func (s *sheet) fitLabels(width int) (Table, []string) {
 	left := s.withKeys(s.labels.table(s.cases))
 	columns := make([]int, len(s.labels.varying))
 	for i := range columns {
-		columns[i] = i
+		if columns[i] = i; foldTitles {
+			left.Columns[i] = fold(left.Columns[i].Title)
+		}
 	}
 	legend := left.Fit(room, columns...)
-	if left.Width() > width-widest && len(columns) > 1 {
-		left = s.withKeys(s.labels.merged(s.cases))
-		legend = left.Fit(room, 0)
+	if left.Width() > width-widest && len(columns) > 0 {
+		left, legend = s.labels.numbered(s.cases)
+		return layout{left: s.withKeys(left), numbered: true, legend: legend}
 	}
-	return left, legend
+	return layout{left: left, legend: legend}
+}
+
+// fold breaks a title after the underscore nearest its middle, onto the line that units take.
+func fold(title string) Column {
+	cut := len(title)
+	for i := range len(title) {
+		if title[i] == '_' && max(i+1, len(title)-i-1) < max(cut, len(title)-cut) {
+			cut = i + 1
+		}
+	}
+	return Column{Title: title[:cut], Unit: title[cut:]}
 }
 
 func (s *sheet) withKeys(t Table) Table {

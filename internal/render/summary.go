@@ -164,5 +164,5 @@ func (r *Results) offer(shown []*result.Summary) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "--metric can show " + strings.Join(names, ", ")
+	return "also measured (choose with --metric): " + strings.Join(names, ", ")
 }

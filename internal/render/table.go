@@ -35,7 +35,7 @@ type Table struct {
 	Rows    [][]Cell
 }
 
-const columnGap = 3
+const columnGap = 2
 
 // Write prints the table as Markdown, as CSV, or for any other format as aligned text.
 func (t *Table) Write(w io.Writer, format Format, style Style) error {

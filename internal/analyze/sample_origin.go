@@ -1,0 +1,132 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"steadybench/internal/result"
+	"steadybench/internal/suggest"
+)
+
+// Origins that Selection.Apart can name, beside target, commit and tags.
+const (
+	SourceName  = "source"
+	MachineName = "machine"
+)
+
+// origin is something about where a run comes from that may be shown like a parameter.
+type origin struct {
+	name    string
+	valueOf func(*placed) string // empty where it is not known
+	planned ranks
+}
+
+// origins returns target and commit, and whichever others the user wants apart.
+func origins(experiments []result.Experiment, apart []string) []origin {
+	targets, machines, commits := ranks{}, ranks{}, ranks{}
+	for i := range experiments {
+		for _, host := range experiments[i].Hosts {
+			targets.of(host.Target)
+			machines.of(host.Machine)
+		}
+		for _, commit := range experiments[i].Commits {
+			commits.of(commit)
+		}
+	}
+	all := []origin{
+		{result.TargetName, func(p *placed) string { return p.target }, targets},
+		{result.CommitName, func(p *placed) string { return p.commit }, commits},
+	}
+	for _, name := range apart {
+		switch {
+		case slices.ContainsFunc(all, func(o origin) bool { return o.name == name }):
+		case name == MachineName:
+			all = append(all, origin{name, func(p *placed) string { return p.Machine }, machines})
+		case name == SourceName:
+			names := sourceNames(experiments)
+			all = append(all, origin{name, func(p *placed) string { return names[p.experiment] }, ranks{}})
+		default:
+			all = append(all, origin{name, func(p *placed) string {
+				tag, _ := p.experiment.Tags.Get(name)
+				return tag
+			}, ranks{}})
+		}
+	}
+	return all
+}
+
+// sourceNames names each experiment as a user would: @12, or its file, numbered if it holds several.
+func sourceNames(experiments []result.Experiment) map[*result.Experiment]string {
+	names, uses := map[*result.Experiment]string{}, map[string]int{}
+	for i := range experiments {
+		x := &experiments[i]
+		if names[x] = cmp.Or(x.Origin, x.UID); x.ID != 0 {
+			names[x] = "@" + strconv.FormatInt(x.ID, 10)
+		}
+		uses[names[x]]++
+	}
+	numbers := map[string]int{}
+	for i := range experiments {
+		if x := &experiments[i]; uses[names[x]] > 1 {
+			numbers[names[x]]++
+			names[x] += " #" + strconv.Itoa(numbers[names[x]])
+		}
+	}
+	return names
+}
+
+func (o origin) showWhereVarying(all []placed) {
+	values := ranks{}
+	for i := range all {
+		// Runs without a target or commit join the others, unless those differ among themselves.
+		if value := o.valueOf(&all[i]); value != "" || o.name != result.TargetName && o.name != result.CommitName {
+			values.of(value)
+		}
+	}
+	if len(values) < 2 {
+		return
+	}
+	for i := range all {
+		value := o.valueOf(&all[i])
+		all[i].order = append(all[i].order, o.planned.of(value))
+		if value != "" {
+			all[i].shown = append(all[i].shown, result.Param{Name: o.name, Value: value})
+		}
+	}
+}
+
+// checkApart refuses a name that is no origin, or that would overwrite a parameter.
+func checkApart(experiments []result.Experiment, apart []string) error {
+	known := []string{SourceName, MachineName, result.CommitName, result.TargetName}
+	for i := range experiments {
+		for _, tag := range experiments[i].Tags {
+			if !slices.Contains(known, tag.Name) {
+				known = append(known, tag.Name)
+			}
+		}
+	}
+	for _, name := range apart {
+		if name != result.CommitName && name != result.TargetName && hasParam(experiments, name) {
+			return fmt.Errorf("--by: each value of the parameter %s already has its row; `compare --by %[1]s` judges them, and --sort orders them", name)
+		}
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("--by: cannot tell runs apart by %q%s", name, suggest.Hint(name, known))
+		}
+	}
+	return nil
+}
+
+func hasParam(experiments []result.Experiment, name string) bool {
+	for i := range experiments {
+		for e := range experiments[i].Standing() {
+			for _, run := range e.Runs {
+				if _, ok := run.Case.Lookup(name); ok {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

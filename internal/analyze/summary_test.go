@@ -1,0 +1,95 @@
+package analyze_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/result"
+	rt "steadybench/internal/result/resulttest"
+)
+
+func TestTheRunAndNotTheReadingIsTheUnitOfStatistics(t *testing.T) {
+	c := rt.Case("b")
+	s := summariesOf(t, rt.One([]result.Execution{
+		rt.Good(c, 1, rt.Steps(rt.Rate, 10, 20, 30, 60.4)), rt.Good(c, 2, rt.Steps(rt.Rate, 29.5)),
+	}), analyze.Selection{})[0]
+	if s.Runs != 2 || s.Readings != 5 || *s.Rounds[1] != 2 {
+		t.Errorf("runs, readings = %d, %d", s.Runs, s.Readings)
+	}
+	// The interval is 29.8 ± 12.706 × 0.3, from a table of Student's t.
+	for name, pair := range map[string][2]float64{
+		"mean": {float64(s.Mean), 29.8}, "sd": {float64(s.SD), 0.4243}, "median": {float64(s.Median), 29.8},
+		"min": {float64(s.Min), 29.5}, "max": {float64(s.Max), 30.1}, "low": {s.CI[0], 25.988}, "high": {s.CI[1], 33.612},
+	} {
+		if !(math.Abs(pair[0]-pair[1]) < 1e-3) {
+			t.Errorf("%s = %v; want %v", name, pair[0], pair[1])
+		}
+	}
+}
+
+func TestTheBestFollowsTheDirection(t *testing.T) {
+	score, seconds := result.Metric{Name: "score"}, result.Metric{Name: "x", Unit: "s"}
+	for name, test := range map[string]struct {
+		metric    result.Metric
+		means     []float64
+		selection analyze.Selection
+		want      string
+	}{
+		"higher":           {metric: rt.Rate, means: []float64{100, 200}, want: "-*"},
+		"lower":            {metric: rt.Latency, means: []float64{100, 200}, want: "*-"},
+		"from the unit":    {metric: seconds, means: []float64{100, 200}, want: "*-"},
+		"no direction":     {metric: score, means: []float64{100, 200}, want: "--"},
+		"the flag decides": {metric: rt.Rate, means: []float64{100, 200}, selection: analyze.Selection{Lower: []string{"tps"}}, want: "*-"},
+		"a tie":            {metric: rt.Rate, means: []float64{2, 1, 2}, want: "*-*"},
+		"all equal":        {metric: rt.Rate, means: []float64{2, 2}, want: "--"},
+		"one case":         {metric: rt.Rate, means: []float64{2}, want: "-"},
+	} {
+		var executions []result.Execution
+		for i, mean := range test.means {
+			executions = append(executions, rt.Rounds(rt.Case(string(rune('a'+i))), test.metric, mean)...)
+		}
+		got := ""
+		for _, s := range summariesOf(t, rt.One(executions), test.selection) {
+			got += map[bool]string{true: "*", false: "-"}[s.Best]
+		}
+		if got != test.want {
+			t.Errorf("%s: best = %s; want %s", name, got, test.want)
+		}
+	}
+}
+
+func TestOnlyAToolsOwnRepetitionsGiveASingleRunASpread(t *testing.T) {
+	steps, repeated := rt.Steps(rt.Rate, 9, 10, 11), rt.Steps(rt.Rate, 9, 10, 11)
+	repeated.Repeats = 3
+	summaries := summariesOf(t, rt.One([]result.Execution{rt.Good(rt.Case("a"), 1, steps), rt.Good(rt.Case("b"), 1, repeated)}), analyze.Selection{})
+	if s := summaries[0]; s.Repeated != nil || s.SD.Known() {
+		t.Errorf("steps gave a spread: %+v", s)
+	}
+	if s := summaries[1]; s.Repeated == nil || *s.Repeated.Count != 3 || s.Repeated.SD != 1 || s.SD.Known() {
+		t.Errorf("repetitions = %+v", s.Repeated)
+	}
+}
+
+func TestDoubtfulRunsGetANote(t *testing.T) {
+	c := rt.Case("b")
+	throttled := rt.Rounds(c, rt.Rate, 10, 10)
+	throttled[1].Throttled = true
+	warmed := rt.Rate
+	warmed.Skip = 2
+	for want, executions := range map[string][]result.Execution{
+		"":                         rt.Rounds(c, rt.Latency, 100, 100, 100, 100, 101),
+		"the first run is an outl": rt.Rounds(c, rt.Latency, 900, 100, 101, 99, 100),
+		"something else may":       rt.Rounds(c, rt.Latency, 100, 101, 900, 99, 100),
+		"vary by more than 10%":    rt.Rounds(c, rt.Latency, 70, 100, 130),
+		"throttled":                throttled,
+		"only 1 of 2 good runs":    {rt.Good(c, 1, result.Single(rt.Rate, 1)), rt.Good(c, 2, result.Single(rt.WallTime, 1))},
+		"warm-up":                  {rt.Good(c, 1, rt.Steps(warmed, 1, 2, 9, 9))},
+	} {
+		notes := strings.Join(summariesOf(t, rt.One(executions), analyze.Selection{})[0].Notes, "\n")
+		if !strings.Contains(notes, want) || want == "" && notes != "" {
+			t.Errorf("notes %q; want %q", notes, want)
+		}
+	}
+}
