@@ -68,7 +68,7 @@ func (a *app) rootCommand() *cobra.Command {
 			// reading commands
 		}},
 		{groupStore, "Manage the store:", []*cobra.Command{
-			// store commands
+			a.listCommand(), a.logsCommand(), a.importCommand(), a.rmCommand(),
 		}},
 		{groupScripts, "Ready-made jobs:", []*cobra.Command{
 			// the replaced scripts

@@ -16,6 +16,8 @@ type Filter struct {
 	Checkout  string
 	Kind      result.Kind
 	Tags      result.Params // it has each of them
+	File      string        // it was imported from the file with this digest
+	Before    int64         // it arrived before the experiment with this id
 	Limit     int
 }
 
@@ -31,6 +33,8 @@ func (f Filter) clauses() (string, []any) {
 	require(f.Suite != "", "suite = ?", escape(f.Suite))
 	require(f.Checkout != "", "checkout = ?", escape(f.Checkout))
 	require(f.Kind != "", "kind = ?", escape(string(f.Kind)))
+	require(f.File != "", "file = ?", escape(f.File))
+	require(f.Before != 0, "arrived < (SELECT arrived FROM sb_experiments WHERE id = ?)", f.Before)
 	for _, tag := range f.Tags {
 		require(true, "id IN (SELECT experiment FROM sb_tags WHERE name = ? AND value = ?)", escape(tag.Name), escape(tag.Value))
 	}

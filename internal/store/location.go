@@ -36,7 +36,7 @@ func Locate(flagValue, dir string) Location {
 	switch name := cmp.Or(flagValue, os.Getenv(Variable)); {
 	case name == "":
 		l.file = filepath.Join(l.folder, fileName)
-	case strings.Contains(name, "://") || strings.Contains(name, "password="):
+	case IsAddress(name):
 		l.server = name
 	case filepath.IsAbs(name):
 		l.file = name
@@ -45,6 +45,14 @@ func Locate(flagValue, dir string) Location {
 	}
 	return l
 }
+
+// IsAddress reports whether name is meant as a server's address, valid or not, rather than a file.
+func IsAddress(name string) bool {
+	return strings.Contains(name, "://") || strings.Contains(name, "password=")
+}
+
+// AtFile returns the location of an SQLite store.
+func AtFile(path string) Location { return Location{file: path} }
 
 // Checkout returns the folder that stands for dir in Experiment.Checkout: its git root, else itself.
 func Checkout(dir string) string { return cmp.Or(git.Root(dir), dir) }

@@ -19,6 +19,11 @@ type PointFilter struct {
 	Experiments []int64
 }
 
+// HasMachine reports whether the filter selects the machine.
+func (f PointFilter) HasMachine(machine string) bool {
+	return len(f.Machines) == 0 || slices.Contains(f.Machines, machine)
+}
+
 // Points returns the history that matches, from experiments whose kind is in history, in their
 // order of arrival. It reads summaries, and runs only where a sweep is under way or was killed.
 func (s *Store) Points(ctx context.Context, filter PointFilter) ([]result.Point, error) {
@@ -33,9 +38,7 @@ func (s *Store) Points(ctx context.Context, filter PointFilter) ([]result.Point,
 			if err != nil {
 				return err
 			}
-			perExperiment = append(perExperiment, slices.DeleteFunc(points, func(p result.Point) bool {
-				return len(filter.Machines) > 0 && !slices.Contains(filter.Machines, p.Machine)
-			}))
+			perExperiment = append(perExperiment, slices.DeleteFunc(points, func(p result.Point) bool { return !filter.HasMachine(p.Machine) }))
 		}
 		return nil
 	})
