@@ -21,6 +21,9 @@ const (
 	maxWindow = 128 << 20 // what the zstd program itself allows by default
 )
 
+// ErrNotText is wrapped by the errors for content that cannot be decoded.
+var ErrNotText = errors.New("not readable as text")
+
 // Decode returns the UTF-8 text of r, as a stream. Compression is known by content, not by name.
 // Reading a compressed stream that is cut short ends with io.ErrUnexpectedEOF.
 func Decode(r io.Reader) (io.Reader, error) {
@@ -39,7 +42,7 @@ func Decode(r io.Reader) (io.Reader, error) {
 		}
 		r = inner
 	}
-	return nil, fmt.Errorf("it is compressed more than %d times over", maxLayers)
+	return nil, fmt.Errorf("%w: it is compressed more than %d times over", ErrNotText, maxLayers)
 }
 
 func readHead(r io.Reader) ([]byte, error) {
@@ -64,7 +67,7 @@ func decompress(head []byte, r io.Reader) (io.Reader, error) {
 	case starts("\x1f\x8b"):
 		inner, err := gzip.NewReader(r)
 		if err != nil {
-			return nil, fmt.Errorf("its gzip header is damaged: %w", err)
+			return nil, fmt.Errorf("%w: its gzip header is damaged: %w", ErrNotText, err)
 		}
 		return inner, nil
 	case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"): // pzstd begins with a skippable frame
@@ -73,9 +76,9 @@ func decompress(head []byte, r io.Reader) (io.Reader, error) {
 	case starts("BZh") && bytes.Contains(head, []byte("1AY&SY")):
 		return bzip2.NewReader(r), nil
 	case starts("\xfd7zXZ\x00"):
-		return nil, errors.New("it is compressed with xz; unpack it with xz -d, or use gzip or zstd")
+		return nil, fmt.Errorf("%w: it is compressed with xz; unpack it with xz -d, or use gzip or zstd", ErrNotText)
 	case starts("PK\x03\x04"):
-		return nil, errors.New("it is a zip archive or an Excel workbook; unpack it, or save the sheet as CSV")
+		return nil, fmt.Errorf("%w: it is a zip archive or an Excel workbook; unpack it, or save the sheet as CSV", ErrNotText)
 	}
 	return nil, nil
 }
@@ -88,7 +91,7 @@ func toUTF8(head []byte, r io.Reader) (io.Reader, error) {
 		_, err := io.CopyN(io.Discard, r, 3)
 		return r, err
 	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		return nil, errors.New("it is in UTF-32; save it as UTF-8")
+		return nil, fmt.Errorf("%w: it is in UTF-32; save it as UTF-8", ErrNotText)
 	case starts("\xfe\xff"), zeroInEveryPair(head, 0):
 		order = unicode.BigEndian
 	case !starts("\xff\xfe") && !zeroInEveryPair(head, 1):

@@ -86,3 +86,56 @@ func grouped(text []byte, mark byte) bool {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// Digits up to this many make an integer that a float64 holds exactly.
+const exactDigits = 15
+
+var powersOfTen = [exactDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// ScanNumber reads the number that text begins with, by the rules of ParseNumber, and returns its
+// length. That is 0 when there is none, or when the digits run on as in 1.2.3 or 1,2,3.
+func ScanNumber(text []byte, lone Comma) (value float64, length int) {
+	var mantissa int64
+	i := 0
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		mantissa = mantissa*10 + int64(text[i]-'0')
+	}
+	digits, decimals := i, 0
+	if i+1 < len(text) && text[i] == '.' && isDigit(text[i+1]) {
+		for i++; i < len(text) && isDigit(text[i]); i++ {
+			mantissa = mantissa*10 + int64(text[i]-'0')
+		}
+		decimals = i - digits - 1
+	}
+	// One division of two exact numbers rounds correctly, so this equals what strconv gives.
+	if digits > 0 && digits+decimals <= exactDigits && (i == len(text) || text[i] == ' ') {
+		return float64(mantissa) / powersOfTen[uint(decimals)%uint(len(powersOfTen))], i
+	}
+	length = numberLength(text)
+	if value, ok := ParseNumber(text[:length], lone); ok {
+		return value, length
+	}
+	return 0, 0
+}
+
+// numberLength measures a sign, digits with marks between them, and an exponent.
+func numberLength(text []byte) int {
+	digitAt := func(i int) bool { return i < len(text) && isDigit(text[i]) }
+	signAt := func(i int) bool { return i < len(text) && (text[i] == '-' || text[i] == '+') }
+	i := 0
+	if signAt(0) {
+		i++
+	}
+	for digitAt(i) || digitAt(i+1) && (text[i] == '.' || text[i] == ',' && i > 0) {
+		i++
+	}
+	if i < len(text) && text[i] == '.' && i+1 < len(text) && text[i+1]|0x20 == 'e' && signAt(i+2) {
+		i++ // NumPy prints 1.e-05
+	}
+	if i < len(text) && text[i]|0x20 == 'e' && (digitAt(i+1) || signAt(i+1) && digitAt(i+2)) {
+		for i += 2; digitAt(i); {
+			i++
+		}
+	}
+	return i
+}

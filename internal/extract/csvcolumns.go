@@ -1,0 +1,253 @@
+package extract
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"steadybench/internal/result"
+	"steadybench/internal/suggest"
+	"steadybench/internal/unit"
+)
+
+// column is one column of a CSV file, with what a first pass over its cells showed.
+type column struct {
+	index      int
+	name, unit string
+	forced     bool // a parameter, whatever it holds
+
+	numbers, words int
+	marks          marks
+	firstWord      lineError
+	small          bool // it has a number that is too small to be a date
+}
+
+// cell returns the column's text in a row. An absent column is empty.
+func (c *column) cell(cells []string) string {
+	if c == nil || cells[c.index] == emptyText {
+		return ""
+	}
+	return cells[c.index]
+}
+
+// layout is the meaning of each column of a CSV file.
+type layout struct {
+	*table
+	columns    []*column          // those that are not reserved
+	special    map[string]*column // the reserved ones
+	marks      marks              // of all numeric columns
+	roundShift int                // 1 where the file counts rounds from 0
+	times      map[string]time.Time
+}
+
+var (
+	originColumns = []string{result.BenchmarkName, result.TargetName, result.CommitName, "round", result.ColumnRun, "experiment", "time",
+		result.ColumnStatus, result.ColumnReason, result.ColumnThrottled}
+	longColumns = []string{"metric", "value", "unit", "better", result.ColumnRole, result.ColumnReadings}
+	// readingColumns are reserved only beside a run's round or number, as --per-reading writes them.
+	readingColumns = []string{result.ColumnReading, result.ColumnSkipped}
+	summaryColumns = []string{"metric", "unit", "better", result.ColumnRole, "runs", "failed", "readings", "mean", "sd", "median",
+		"min", "max", "ci_low", "ci_high", "best", "values", "rounds"}
+	timeAliases = []string{"timestamp", "datetime", "date"}
+)
+
+// columnName makes a heading usable in options and expressions.
+func columnName(heading string, fold bool) string {
+	if fold {
+		heading = strings.ToLower(heading)
+	}
+	return strings.Join(strings.Fields(heading), "_")
+}
+
+func newLayout(t *table, reserved []string) (*layout, error) {
+	l := &layout{table: t, special: map[string]*column{}, times: map[string]time.Time{}}
+	// Parameters keep their case only in a file that writes the reserved names as we do.
+	fold := !slices.Contains(t.headings, result.BenchmarkName)
+	seen := map[string]bool{}
+	for i, heading := range t.headings {
+		c := &column{index: i}
+		if c.name, c.forced = strings.CutPrefix(heading, result.ParamPrefix); !c.forced {
+			c.name, c.unit = splitHeading(heading)
+			c.name = columnName(c.name, fold)
+		}
+		key := strings.ToLower(c.name)
+		isReserved := !c.forced && slices.Contains(reserved, key) && (c.unit == "" || key == "value")
+		switch {
+		case c.name == "" || strings.HasPrefix(key, "unnamed:"): // the index that pandas writes
+		case isReserved && l.special[key] != nil, !isReserved && seen[c.name]:
+			return nil, lineError{t.headerLine, fmt.Errorf("two columns are named %q", c.name)}
+		case isReserved:
+			l.special[key] = c
+		default:
+			seen[c.name], l.columns = true, append(l.columns, c)
+		}
+	}
+	if err := l.force(t.in.CSVParams); err != nil {
+		return nil, err
+	}
+	return l, l.survey()
+}
+
+func (l *layout) force(names []string) error {
+	var have []string
+	for _, c := range l.columns {
+		have = append(have, c.name)
+	}
+	for _, name := range names {
+		bare, _ := splitHeading(name)
+		i := slices.IndexFunc(l.columns, func(c *column) bool { return columnName(c.name, true) == columnName(bare, true) })
+		if i >= 0 {
+			l.columns[i].forced = true
+		} else if l.special["value"] == nil && l.special["values"] == nil && l.special[strings.ToLower(name)] == nil {
+			return lineError{l.headerLine, fmt.Errorf("--params names %q, which is not a column%s", name, suggest.Hint(name, have))}
+		}
+	}
+	return nil
+}
+
+// survey is the first pass, which finds out what each column holds.
+func (l *layout) survey() error {
+	columns := slices.Clone(l.columns)
+	for _, name := range []string{"value", "time"} {
+		if c := l.special[name]; c != nil {
+			columns = append(columns, c)
+		}
+	}
+	err := l.eachRow(func(cells []string) error {
+		for _, c := range columns {
+			c.observe(cells[c.index], l.table)
+		}
+		if wholeNumber([]byte(l.special["round"].cell(cells))) == 0 {
+			l.roundShift = 1
+		}
+		return nil
+	})
+	for _, c := range columns {
+		if c.numbers > c.words && (l.special["value"] == nil || c == l.special["value"]) {
+			l.marks.comma, l.marks.point = l.marks.comma || c.marks.comma, l.marks.point || c.marks.point
+		}
+	}
+	return err
+}
+
+func (c *column) observe(cell string, t *table) {
+	if isMissing(cell) {
+		return
+	}
+	if c.words <= c.numbers+1000 { // beyond that it is plainly text
+		if n, ok := splitQuantity(cell); ok {
+			c.numbers++
+			c.marks.observe(n.digits)
+			c.small = c.small || !(wholeNumber([]byte(cell)) >= 1e9 || len(cell) == len("20240131") && strings.HasPrefix(cell, "20") && !strings.ContainsAny(cell, ".,"))
+			return
+		}
+	}
+	if c.words++; c.words == 1 {
+		c.firstWord = lineError{t.line(), fmt.Errorf("%q in column %s is not a number", excerpt([]byte(cell)), c.name)}
+	}
+}
+
+// number reads a cell of a numeric column. It gives NaN for a missing value.
+func (l *layout) number(c *column, cells []string) (value float64, unitName string, err error) {
+	cell := cells[c.index]
+	if isMissing(cell) {
+		return float64(result.Missing()), c.unit, nil
+	}
+	n, ok := splitQuantity(cell)
+	if !ok {
+		return 0, "", fmt.Errorf("%q in column %s is not a number", excerpt([]byte(cell)), c.name)
+	}
+	value, err = cmp.Or(c.marks, l.marks).read(n.digits, l.delimiter)
+	return value, cmp.Or(n.unit, c.unit), err
+}
+
+// params returns a row's parameters. A decimal comma becomes a point, so that the value is a number.
+func (l *layout) params(columns []*column, cells []string) result.Params {
+	var params result.Params
+	for _, c := range columns {
+		value := c.cell(cells)
+		if c.words == 0 && l.marks.comma && strings.Count(value, ",") == 1 && !strings.Contains(value, ".") {
+			value = strings.Replace(value, ",", ".", 1)
+		}
+		if cells[c.index] != "" {
+			params = append(params, param(c.name, value))
+		}
+	}
+	return params
+}
+
+// findTimes decides which column tells the time, and whether its dates begin with the day or the month.
+func (l *layout) findTimes(wide bool) error {
+	if c := l.special["time"]; c != nil && wide && c.small && c.numbers > c.words {
+		delete(l.special, "time") // how long it took
+		l.columns = append(l.columns, c)
+		slices.SortFunc(l.columns, func(a, b *column) int { return a.index - b.index })
+	}
+	for _, alias := range timeAliases {
+		i := slices.IndexFunc(l.columns, func(c *column) bool { return strings.EqualFold(c.name, alias) && !c.forced && !c.small })
+		if i >= 0 && l.special["time"] == nil {
+			l.special["time"] = l.columns[i]
+			l.columns = slices.Delete(l.columns, i, i+1)
+		}
+	}
+	if l.special["time"] == nil {
+		return nil
+	}
+	return l.readTimes(l.special["time"])
+}
+
+func (l *layout) readTimes(c *column) error {
+	var ambiguous error
+	byOrder := [2]map[string]time.Time{{}, {}}
+	fits := [2]bool{true, true}
+	err := l.eachRow(func(cells []string) error {
+		text := c.cell(cells)
+		if _, seen := byOrder[dayFirst][text]; seen || isMissing(text) {
+			return nil
+		}
+		for order := range byOrder {
+			t, ok := parseDateAs(text, dayOrder(order))
+			byOrder[order][text], fits[order] = t, fits[order] && ok
+		}
+		if !fits[dayFirst] && !fits[monthFirst] {
+			return fmt.Errorf("%q in column %s is not a date, or not written like those above it; write 2024-01-31T12:00:00Z", excerpt([]byte(text)), c.name)
+		}
+		if ambiguous == nil && !byOrder[dayFirst][text].Equal(byOrder[monthFirst][text]) {
+			ambiguous = lineError{l.line(), fmt.Errorf("the date %s could begin with the day or with the month; write the year first, as in 2024-01-31", text)}
+		}
+		return nil
+	})
+	if l.times = byOrder[dayFirst]; !fits[dayFirst] {
+		l.times = byOrder[monthFirst]
+	}
+	if err == nil && fits[dayFirst] && fits[monthFirst] {
+		return ambiguous
+	}
+	return err
+}
+
+// origin reads which run a row belongs to.
+func (l *layout) origin(params []*column, cells []string) (origin, error) {
+	text := func(name string) string { return l.special[name].cell(cells) }
+	o := origin{
+		Case:   result.Case{Benchmark: text(result.BenchmarkName), Params: l.params(params, cells)},
+		commit: text(result.CommitName), target: text(result.TargetName), run: text(result.ColumnRun),
+		experiment: text("experiment"), time: l.times[text("time")],
+	}
+	if l.special[result.BenchmarkName] == nil && !l.in.live {
+		o.Benchmark = "csv"
+	}
+	if l.special["experiment"] == nil && l.special["values"] == nil {
+		o.experiment = fmt.Sprint(o.time.UnixMicro(), " ", o.commit)
+	}
+	if round := text("round"); !isMissing(round) {
+		n, ok := unit.ParseNumber([]byte(round), unit.CommaDecimal)
+		if !ok || n < 0 || n > 1e9 || n != float64(int(n)) {
+			return o, fmt.Errorf("the round %q is not a whole number", excerpt([]byte(round)))
+		}
+		o.round = int(n) + l.roundShift
+	}
+	return o, nil
+}

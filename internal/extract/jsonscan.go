@@ -1,0 +1,204 @@
+package extract
+
+import (
+	"bytes"
+	"fmt"
+
+	"steadybench/internal/extract/scan"
+)
+
+// jsonCollector gathers the JSON objects of a text, whatever stands around them: noise, prefixes,
+// or the brackets and commas of an array. It only follows the nesting, and leaves the rest of the
+// syntax to the decoder of the format that claims the object.
+type jsonCollector struct {
+	document
+	prefix   []byte // what stood before the opening brace; later lines may repeat it
+	nesting  []byte // the open brackets; empty between objects
+	inString bool
+	escaped  bool
+	previous byte // the last sign outside strings
+	keyStart int  // in text, of the latest string
+	word     int  // the length of the bare word that text ends with
+	claimed  bool // the current line was part of an object
+}
+
+// collectJSON takes a line, and reports whether an object is still open after it.
+func (in *input) collectJSON(l *scan.Line) bool {
+	j, text := &in.json, l.Text
+	if len(j.nesting) > 0 && !j.inString {
+		text = bytes.TrimPrefix(text, j.prefix)
+	}
+	for len(text) > 0 && in.err == nil {
+		if len(j.nesting) == 0 {
+			at := objectStart(text)
+			if at < 0 {
+				break
+			}
+			j.begin(l, text[:at])
+			text = text[at:]
+		}
+		n, state := j.take(text)
+		text = text[n:]
+		in.actOnJSON(state)
+	}
+	if len(j.nesting) > 0 && !l.Piece {
+		if j.inString || !j.endWord() {
+			in.abandonJSON("is cut short")
+		}
+		j.text = append(j.text, '\n')
+	}
+	j.claimed = j.claimed || len(j.nesting) > 0 && len(j.keys) > 0
+	return len(j.nesting) > 0
+}
+
+// objectStart finds a brace that a key or the line's end follows.
+func objectStart(text []byte) int {
+	for from := 0; ; {
+		i := bytes.IndexByte(text[from:], '{')
+		if i < 0 {
+			return -1
+		}
+		from += i + 1
+		if rest := skipSpaces(text[from:]); len(rest) == 0 || rest[0] == '"' {
+			return from - 1
+		}
+	}
+}
+
+func (j *jsonCollector) begin(l *scan.Line, before []byte) {
+	const longestPrefix = 200
+	j.prefix = append(j.prefix[:0], bytes.TrimRight(before[:min(len(before), longestPrefix)], " \t[,")...)
+	j.document = document{text: j.text[:0], keys: j.keys[:0], line: l.Number()}
+	j.inString, j.escaped, j.previous, j.word = false, false, ':', 0
+}
+
+type jsonState uint8
+
+const (
+	jsonOpen jsonState = iota
+	jsonComplete
+	jsonBroken
+	jsonTooDeep
+)
+
+// take consumes text until the object ends or turns out broken, and returns how much it used.
+func (j *jsonCollector) take(text []byte) (int, jsonState) {
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		switch {
+		case j.inString:
+			i += j.takeString(text[i:]) - 1
+			continue
+		case isWord(c) || c == '-' || c == '+' || c == '.':
+			j.text, j.previous = append(j.text, c), c
+			j.word++
+			continue
+		case !j.endWord():
+			return i, jsonBroken
+		case c == ' ' || c == '\t' || c == '\r':
+			continue
+		}
+		if state := j.takeSign(c); state == jsonComplete {
+			return i + 1, state
+		} else if state != jsonOpen {
+			return i, state
+		}
+	}
+	return len(text), jsonOpen
+}
+
+func (j *jsonCollector) takeString(text []byte) int {
+	n := 0
+	for n < len(text) && j.inString {
+		j.inString = j.escaped || text[n] != '"'
+		j.escaped = !j.escaped && text[n] == '\\'
+		n++
+	}
+	j.text = append(j.text, text[:n]...)
+	return n
+}
+
+func (j *jsonCollector) takeSign(c byte) jsonState {
+	depth := len(j.nesting)
+	switch c {
+	case '"':
+		j.inString, j.keyStart = true, len(j.text)+1
+	case ':':
+		if end := bytes.LastIndexByte(j.text, '"'); depth == 1 && j.previous == '"' {
+			j.keys = append(j.keys, [2]int{j.keyStart, end})
+		}
+	case '{', '[':
+		if j.previous != ':' && j.nesting[depth-1] == '{' {
+			return jsonBroken // the next record of a file whose last one was cut
+		}
+		if depth == maxJSONDepth {
+			return jsonTooDeep
+		}
+		j.nesting = append(j.nesting, c)
+	case '}', ']':
+		j.nesting = j.nesting[:depth-1]
+	case ',':
+	default:
+		return jsonBroken
+	}
+	j.text, j.previous = append(j.text, c), c
+	if len(j.nesting) == 0 {
+		return jsonComplete
+	}
+	return jsonOpen
+}
+
+// endWord checks the bare word that has just ended. Python and C write numbers that JSON lacks, and
+// those become strings.
+func (j *jsonCollector) endWord() bool {
+	if j.word == 0 {
+		return true
+	}
+	start := len(j.text) - j.word
+	word := bytes.TrimPrefix(j.text[start:], []byte("-"))
+	j.word = 0
+	switch string(word) {
+	case "true", "false", "null":
+	case "NaN", "nan":
+		j.text = append(j.text[:start], `"nan"`...)
+	case "Infinity", "inf":
+		j.text = append(j.text[:start], `"inf"`...)
+	default:
+		return len(word) > 0 && isDigit(word[0])
+	}
+	return true
+}
+
+func (in *input) actOnJSON(state jsonState) {
+	switch j := &in.json; {
+	case len(j.text) > maxJSONSize:
+		in.refuse(lineError{j.line, fmt.Errorf("this JSON object is larger than %d MiB, which is the limit", maxJSONSize>>20)})
+	case state == jsonTooDeep:
+		in.doubt(fmt.Sprintf("the JSON at line %d is nested more than %d deep, which is the limit", j.line, maxJSONDepth))
+		j.nesting = j.nesting[:0]
+	case state == jsonBroken:
+		in.abandonJSON("is cut short or damaged")
+	case state == jsonComplete:
+		j.claimed = true
+		if s := in.documentClaimant(); s != nil {
+			if err := s.document(&j.document); err != nil {
+				in.refuse(j.place(fmt.Errorf("%s: %w", s.format.name, err)))
+			}
+		}
+	}
+}
+
+func (in *input) documentClaimant() *sink {
+	return in.claimant(func(f *format) bool { return f.claims != nil && f.claims(&in.json.document) })
+}
+
+// abandonJSON drops the open object, and says so unless it was only some text with a brace.
+func (in *input) abandonJSON(fault string) {
+	j := &in.json
+	if len(j.nesting) == 0 {
+		return
+	}
+	if j.nesting = j.nesting[:0]; len(j.keys) > 0 && (len(j.prefix) == 0 && !in.live || in.documentClaimant() != nil) {
+		in.doubt(fmt.Sprintf("the JSON object that begins at line %d %s, and was left out", j.line, fault))
+	}
+}

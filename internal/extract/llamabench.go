@@ -1,0 +1,206 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/extract/scan"
+	"steadybench/internal/result"
+)
+
+var totalTPS = higher("total_tps", "tok/s")
+
+var llamaBench = format{
+	name:        "llama-bench",
+	about:       "llama-bench as Markdown, CSV, JSON or JSON Lines; each column that varies is a parameter",
+	metrics:     []result.Metric{prefillTPS, generationTPS, totalTPS, prefillTokens, generationTokens, prefillTime, generationTime},
+	marks:       []string{"| backend", "build_commit,"},
+	claims:      func(d *document) bool { return d.has("avg_ts", "n_prompt") || d.has("build_commit", "build_number") },
+	claimsTable: func(t *table) bool { return t.has("avg_ts", "n_prompt", "n_gen") },
+	open: func(s *sink) reader {
+		b := &llamaBenchReader{sink: s}
+		return reader{line: b.readLine, document: b.readDocument, table: b.readTable, flush: b.flush}
+	},
+}
+
+// llamaBenchNames gives each setting the name of its Markdown column, so that all outputs agree.
+var llamaBenchNames = map[string]string{
+	"model_type": "model", "backends": "backend", "n_threads": "threads", "n_gpu_layers": "ngl", "split_mode": "sm",
+	"no_kv_offload": "nkvo", "flash_attn": "fa", "use_mmap": "mmap", "use_direct_io": "dio", "embeddings": "embd",
+	"no_op_offload": "nopo", "no_host": "noh", "devices": "dev", "tensor_split": "ts", "tensor_buft_overrides": "ot",
+	"fit_target": "fitt", "fit_min_ctx": "fitc", "model_size": "size", "model_n_params": "params",
+}
+
+var (
+	llamaBenchResults = []string{"test", "t/s", "n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "samples_ns", "samples_ts"}
+	llamaBenchExtras  = []string{"model_filename", "size", "params", "gpu_info", "cpu_info", "build_commit", "build_number"}
+	llamaBenchTest    = lazy(`^(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: ?@ ?d(\d+))?$`)
+	llamaBenchRate    = lazy(`^([\d.,]+)(?:[^\d]+([\d.,]+))?$`)
+)
+
+type llamaBenchReader struct {
+	*sink
+	header   []string
+	markdown bool
+	headed   bool // a header was seen in this trial
+	rows     int
+}
+
+// readLine follows to the end once it has a header, since warnings may stand between the rows.
+func (b *llamaBenchReader) readLine(l *scan.Line) (follow bool) {
+	if i := bytes.Index(l.Text, []byte("build_commit,")); i >= 0 && contains(l.Text, "avg_ts") {
+		b.header, b.markdown, b.headed = strings.Split(string(l.Text[i:]), ","), false, true
+	} else if contains(l.Text, "| backend") && contains(l.Text, "t/s") {
+		b.header, b.markdown, b.headed = markdownCells(l.Text), true, true
+	} else if b.header != nil {
+		b.readRow(l)
+	}
+	return b.header != nil
+}
+
+func (b *llamaBenchReader) readRow(l *scan.Line) {
+	var cells []string
+	if i := bytes.IndexByte(l.Text, '"'); !b.markdown && i >= 0 && hasSuffix(l.Text, `"`) {
+		cells = strings.Split(strings.TrimSuffix(string(l.Text[i+1:]), `"`), `","`)
+	} else if b.markdown && bytes.Count(l.Text, []byte("|")) > len(b.header) {
+		cells = markdownCells(l.Text)
+	}
+	if len(cells) < len(b.header) {
+		if l.Unended && bytes.ContainsAny(l.Text, `|"`) {
+			b.in.doubt("the last row is cut short, and was left out")
+		}
+		return
+	}
+	b.add(zip(b.header, cells[len(cells)-len(b.header):]))
+}
+
+// markdownCells returns what stands between the first bar and the last.
+func markdownCells(line []byte) []string {
+	cells := strings.Split(string(line), "|")
+	cells = cells[1:max(1, len(cells)-1)]
+	for i, cell := range cells {
+		cells[i] = strings.Trim(cell, " \t*")
+	}
+	return cells
+}
+
+func zip(names, values []string) result.Params {
+	fields := make(result.Params, len(names))
+	for i, name := range names {
+		fields[i] = param(name, values[i])
+	}
+	return fields
+}
+
+func (b *llamaBenchReader) readDocument(d *document) error {
+	fields, err := d.fields()
+	b.add(fields)
+	return err
+}
+
+func (b *llamaBenchReader) readTable(t *table) error {
+	b.headed = true
+	return t.eachRow(func(cells []string) error {
+		b.add(zip(t.keys, cells))
+		return nil
+	})
+}
+
+func (b *llamaBenchReader) add(fields result.Params) {
+	prompt, generated, depth := textIn(fields, "n_prompt"), textIn(fields, "n_gen"), textIn(fields, "n_depth")
+	mean, sd := numberIn(fields, "avg_ts"), numberIn(fields, "stddev_ts")
+	if rate := llamaBenchRate().FindStringSubmatch(textIn(fields, "t/s")); rate != nil {
+		test := llamaBenchTest().FindStringSubmatch(textIn(fields, "test"))
+		if test == nil {
+			b.in.doubt(fmt.Sprintf("llama-bench's test %q is of an unknown kind, and was left out", excerpt([]byte(textIn(fields, "test")))))
+			return
+		}
+		prompt, generated, depth, mean, sd = test[1], test[2], test[3], wholeNumber([]byte(rate[1])), wholeNumber([]byte(rate[2]))
+	}
+	if !known(mean) {
+		return
+	}
+	r := llamaBenchRecord(fields)
+	ms := numberIn(fields, "avg_ns") / 1e6
+	var test string
+	switch np, ng := wholeNumber([]byte(prompt)), wholeNumber([]byte(generated)); {
+	case np > 0 && ng > 0:
+		test = "pp" + prompt + "+tg" + generated
+		r.putSamples(totalTPS, mean, sd, fields)
+		r.put(totalTime, ms)
+	case np > 0:
+		test = "pp" + prompt
+		r.putSamples(prefillTPS, mean, sd, fields)
+		r.put(prefillTokens, np)
+		r.put(prefillTime, ms)
+	default:
+		test = "tg" + generated
+		r.putSamples(generationTPS, mean, sd, fields)
+		r.put(generationTokens, ng)
+		r.put(generationTime, ms)
+	}
+	if depth != "" && depth != "0" {
+		test += " @ d" + depth
+	}
+	r.params = result.Params{param("test", test)}
+	b.describe(fields)
+	b.rows++
+	b.emit(r)
+}
+
+func llamaBenchRecord(fields result.Params) record {
+	var r record
+	for _, field := range fields {
+		name := cmp.Or(llamaBenchNames[field.Name], field.Name)
+		value := cmp.Or(map[string]string{"true": "1", "false": "0"}[field.Value], field.Value)
+		switch {
+		case slices.Contains(llamaBenchResults, name):
+		case slices.Contains(llamaBenchExtras, name):
+			r.extras = append(r.extras, param(name, value))
+		default:
+			r.settings = append(r.settings, param(snake(name), value))
+		}
+	}
+	return r
+}
+
+// putSamples adds a rate with its spread. Only the JSON outputs tell how many repetitions it has.
+func (r *record) putSamples(metric result.Metric, mean, sd float64, fields result.Params) {
+	var samples []float64
+	if json.Unmarshal([]byte(textIn(fields, "samples_ts")), &samples) != nil || len(samples) == 0 {
+		repeats := result.UnknownRepeats
+		if sd == 0 {
+			repeats = 1 // what -r 1 prints
+		}
+		r.putRepeated(metric, mean, sd, repeats)
+		return
+	}
+	r.putRepeated(metric, mean, sd, len(samples))
+	m := &r.measurements[len(r.measurements)-1]
+	m.Count, m.Min, m.Max = len(samples), min(mean, slices.Min(samples)), max(mean, slices.Max(samples))
+	if len(samples) > 1 {
+		m.Readings = &result.Readings{}
+		for _, sample := range samples {
+			m.Readings.Add(sample)
+		}
+	}
+}
+
+func (b *llamaBenchReader) describe(fields result.Params) {
+	if when, ok := parseDate(textIn(fields, "test_time")); ok && b.in.about.Time.IsZero() {
+		b.in.about.Time, b.in.about.Commit = when, textIn(fields, "build_commit")
+	}
+	cpu, gpu := textIn(fields, "cpu_info"), textIn(fields, "gpu_info")
+	b.describeHost(strings.Trim(cpu+", "+gpu, ", "), withValues(param("cpu", cpu), param("gpu", gpu)))
+}
+
+func (b *llamaBenchReader) flush() {
+	if b.headed && b.rows == 0 {
+		b.fail("llama-bench printed its header but no row, so there is no prefill_tps or generation_tps; did the model load?")
+	}
+	b.headed, b.rows = false, 0
+}

@@ -1,0 +1,65 @@
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"steadybench/internal/result"
+	"steadybench/internal/suggest"
+)
+
+// The values of Options.Formats that name no format.
+const (
+	Auto = "auto"
+	None = "none"
+)
+
+// Options says what to look for.
+type Options struct {
+	// Formats are the ones to read, and each must appear. Without any, or with Auto, all are detected.
+	Formats  []string
+	Patterns []Pattern
+	// Overrides replace, in the metric of the same name, each field that they set. A unit is converted to.
+	Overrides []result.Metric
+	// Split starts a run at each line that it matches. Its named groups are the run's parameters.
+	Split *regexp.Regexp
+	// Skip applies to metrics that have no skip of their own and more than one reading.
+	Skip         result.Skip
+	KeepReadings bool
+	// CSVParams are the numeric columns of a wide CSV file that are parameters, not metrics.
+	CSVParams []string
+	// KeepCutLine takes a last line at its word even where it is visibly cut short.
+	KeepCutLine bool
+}
+
+// Validate refuses options that cannot work.
+func (o Options) Validate() error {
+	for _, name := range o.Formats {
+		if name == Auto || name == None || findFormat(name) != nil {
+			continue
+		}
+		if closest := suggest.Closest(name, FormatNames()); closest != "" {
+			return fmt.Errorf("unknown format %q; did you mean %q?", name, closest)
+		}
+		return fmt.Errorf("unknown format %q; `steadybench formats` lists them", name)
+	}
+	if len(o.Formats) > 1 && slices.Contains(o.Formats, None) {
+		return errors.New("the format none cannot be combined with others")
+	}
+	for i, p := range o.Patterns {
+		if slices.ContainsFunc(o.Patterns[:i], func(q Pattern) bool { return q.Metric.Name == p.Metric.Name }) {
+			return fmt.Errorf("the metric %q has two patterns", p.Metric.Name)
+		}
+	}
+	return nil
+}
+
+func (o Options) names(f *format) bool {
+	return slices.ContainsFunc(o.Formats, f.answersTo)
+}
+
+func (o Options) enables(f *format) bool {
+	return o.names(f) || !f.onRequest && (len(o.Formats) == 0 || slices.Contains(o.Formats, Auto))
+}

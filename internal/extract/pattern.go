@@ -1,0 +1,156 @@
+package extract
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode/utf8"
+
+	"steadybench/internal/extract/scan"
+	"steadybench/internal/result"
+	"steadybench/internal/unit"
+)
+
+// Pattern is a user's regular expression for one metric.
+type Pattern struct {
+	Metric result.Metric
+
+	regexp          literalRegexp
+	value, unitName int // groups; unitName is 0 without one
+}
+
+// NewPattern compiles an expression that is tried on each line. The number is its group named
+// value, or else its first. A unit is taken from a group named unit, or from after the number.
+func NewPattern(metric result.Metric, regex string) (Pattern, error) {
+	if metric.Name == "" {
+		return Pattern{}, errors.New("a pattern needs the name of its metric: NAME=REGEX")
+	}
+	re, err := regexp.Compile(regex)
+	if err != nil {
+		return Pattern{}, fmt.Errorf("the pattern of %s: %w", metric.Name, err)
+	}
+	metric.Unit = unit.Canonical(metric.Unit)
+	p := Pattern{Metric: metric, regexp: withLiteral(re), value: re.SubexpIndex("value"), unitName: max(0, re.SubexpIndex("unit"))}
+	if p.value < 0 {
+		if p.value = 1; p.unitName == 1 {
+			p.value = 2
+		}
+	}
+	if p.value > re.NumSubexp() {
+		return Pattern{}, fmt.Errorf("the pattern of %s has no group; put parentheses around the number, as in 'time: ([0-9.]+)'", metric.Name)
+	}
+	return p, nil
+}
+
+// literalRegexp is an expression with a literal that every match holds, which is far quicker to find.
+type literalRegexp struct {
+	*regexp.Regexp
+	literal []byte
+}
+
+func withLiteral(re *regexp.Regexp) literalRegexp {
+	tree, err := syntax.Parse(re.String(), syntax.Perl)
+	if err != nil {
+		return literalRegexp{Regexp: re}
+	}
+	return literalRegexp{re, []byte(requiredLiteral(tree))}
+}
+
+func requiredLiteral(tree *syntax.Regexp) string {
+	longest := ""
+	switch tree.Op {
+	case syntax.OpLiteral:
+		// The replacement character also matches any invalid byte.
+		if text := string(tree.Rune); tree.Flags&syntax.FoldCase == 0 && !strings.ContainsAny(text, "\r\n"+string(utf8.RuneError)) {
+			return text
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, sub := range tree.Sub {
+			if text := requiredLiteral(sub); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
+}
+
+func (re literalRegexp) find(text []byte) []int {
+	if !bytes.Contains(text, re.literal) {
+		return nil
+	}
+	return re.FindSubmatchIndex(text)
+}
+
+// patternReader applies a pattern to one input.
+type patternReader struct {
+	Pattern
+	readings looseGauge
+	rejected string // the first match that was no number
+}
+
+func (in *input) openPattern(p Pattern) patternReader {
+	in.claimName(nil, p.Metric.Name)
+	return patternReader{Pattern: p, readings: looseGauge{in: in, metric: p.Metric}}
+}
+
+func (p *patternReader) read(l *scan.Line) {
+	groups := p.regexp.find(l.Text)
+	if groups == nil {
+		return
+	}
+	start, end := p.valueSpan(groups)
+	if start < 0 {
+		return
+	}
+	q, ok := quantityIn(l.Text, start, end)
+	if !ok {
+		if p.rejected == "" {
+			p.rejected = fmt.Sprintf("the pattern of %s matched %q, which is not a number", p.Metric.Name, excerpt(l.Text[start:end]))
+			p.readings.in.doubt(p.rejected + ", so such readings are left out")
+		}
+		return
+	}
+	if at := 2 * p.unitName; at > 0 && groups[at] >= 0 {
+		q.unit = l.Text[groups[at]:groups[at+1]]
+	}
+	p.readings.add(q)
+}
+
+// valueSpan returns the number's group or, as in "a=(\d+)|b=(\d+)", the first later one that took part.
+func (p *patternReader) valueSpan(groups []int) (start, end int) {
+	for i := p.value; 2*i < len(groups); i++ {
+		if i != p.unitName && groups[2*i] >= 0 {
+			return groups[2*i], groups[2*i+1]
+		}
+	}
+	return -1, -1
+}
+
+// quantityIn reads the number in line[start:end], and the unit after it, which may lie beyond.
+func quantityIn(line []byte, start, end int) (quantity, bool) {
+	const punctuation = " \t,;:.'\"()[]{}|"
+	for start < end && strings.IndexByte(" \t'\"([", line[start]) >= 0 {
+		start++
+	}
+	captured, rest := leadingQuantity(line[start:end])
+	if !known(captured.value) || len(bytes.Trim(rest, punctuation)) > 0 {
+		return quantity{}, false
+	}
+	if len(captured.unit) == 0 && len(rest) == 0 {
+		captured.unit, _ = leadingUnit(line[end:])
+	}
+	return captured, true
+}
+
+func (p *patternReader) missing() string {
+	switch g := p.readings.gauge; {
+	case g != nil && g.valued:
+		return ""
+	case g != nil || p.rejected != "":
+		return "no value for " + p.Metric.Name
+	}
+	return fmt.Sprintf("no line matches the pattern of %s, %s", p.Metric.Name, p.regexp)
+}

@@ -1,0 +1,172 @@
+// Package scan finds the lines of a stream that hold any of many literals, in bounded memory and on
+// several cores. Lines arrive in order and without terminal codes.
+package scan
+
+import (
+	"bytes"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Reading and visiting are each done by one worker at a time, so more workers would only wait.
+const maxWorkers = 3
+
+// Line is one line without its ending. It is valid until the visitor returns.
+type Line struct {
+	Text   []byte
+	Owners Owners // those whose marks it holds
+	At     int    // where the first of those marks begins
+	// Unended is set on a last line that has no newline, and so may be cut short.
+	Unended bool
+	// Piece is set when the line is longer than MaxLine, and goes on in the next Line.
+	Piece bool
+
+	chunk          []byte
+	start          int
+	counted, lines int // so many lines of the stream end before chunk[counted]
+}
+
+// Number returns the line's number, from 1.
+func (l *Line) Number() int {
+	l.lines += bytes.Count(l.chunk[l.counted:l.start], newline)
+	l.counted = l.start
+	return l.lines + 1
+}
+
+var newline = []byte{'\n'}
+
+// Next is what a visitor wants after a line.
+type Next uint8
+
+// The choices of a visitor.
+const (
+	NextMarked Next = iota // the next line that holds a mark
+	NextLine               // the next line that is not empty
+	Stop
+)
+
+// Search says which lines to find.
+type Search struct {
+	Index    *Index
+	Wanted   Owners // the owners whose marks in Index count
+	Literals []Mark // further marks, of any length; each costs a pass of its own
+	First    Next
+}
+
+// Stats is what a scan saw besides lines.
+type Stats struct {
+	Overlong bool // a line was delivered in pieces
+}
+
+// walk is the state of the visits, which passes from chunk to chunk.
+type walk struct {
+	visit   func(*Line) Next
+	next    Next
+	line    Line
+	lines   int
+	stats   Stats
+	err     error
+	stopped atomic.Bool
+}
+
+// Run calls visit for the lines of r that the search finds, one at a time and in order.
+func (s *Search) Run(r io.Reader, visit func(*Line) Next) (Stats, error) {
+	input, w := &splitter{r: r}, &walk{visit: visit, next: s.First}
+	first := chunks.Get().(*chunk)
+	input.fill(first, firstChunkSize)
+	s.prepare(first)
+	w.through(first)
+	chunks.Put(first)
+	if !input.done {
+		s.runWorkers(input, w)
+	}
+	return w.stats, w.err
+}
+
+// runWorkers has each worker read a chunk, search it, and visit it when its turn comes.
+func (s *Search) runWorkers(input *splitter, w *walk) {
+	var reading sync.Mutex
+	previous := make(chan struct{})
+	close(previous)
+	take := func(c *chunk) (turn <-chan struct{}, done chan<- struct{}) {
+		reading.Lock()
+		defer reading.Unlock()
+		if input.done || w.stopped.Load() {
+			return nil, nil
+		}
+		input.fill(c, chunkSize)
+		turn, previous = previous, make(chan struct{})
+		return turn, previous
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)+1, maxWorkers) {
+		workers.Go(func() {
+			c := chunks.Get().(*chunk)
+			defer chunks.Put(c)
+			for turn, done := take(c); turn != nil; turn, done = take(c) {
+				s.prepare(c)
+				<-turn
+				w.through(c)
+				close(done)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func (s *Search) prepare(c *chunk) {
+	c.newlines = bytes.Count(c.text, newline)
+	c.text, c.hits = clean(c.text), c.hits[:0]
+	if s.Wanted != 0 {
+		c.hits = s.Index.find(c.hits, c.text, s.Wanted)
+	}
+	ordered := true
+	for _, mark := range s.Literals {
+		before := len(c.hits)
+		c.hits = findLiteral(c.hits, c.text, mark)
+		ordered = ordered && (before == 0 || before == len(c.hits))
+	}
+	if !ordered {
+		c.hits = inOrder(c.hits)
+	}
+}
+
+func (w *walk) through(c *chunk) {
+	w.line = Line{chunk: c.text, lines: w.lines}
+	hits := c.hits
+	for start := 0; start < len(c.text) && w.next != Stop; {
+		var h hit
+		switch {
+		case len(hits) > 0 && (w.next == NextMarked || hits[0].start == start):
+			h, hits = hits[0], hits[1:]
+		case w.next == NextLine:
+			h = hit{start: start, at: start, end: lineEnd(c.text, start)}
+		default:
+			h = hit{start: len(c.text), end: len(c.text)}
+		}
+		w.deliver(c, h)
+		start = h.end + 1
+	}
+	w.lines += c.newlines
+	w.stats.Overlong = w.stats.Overlong || c.piece
+	if c.err != nil {
+		w.err = c.err
+	}
+	w.stopped.Store(w.next == Stop)
+}
+
+func (w *walk) deliver(c *chunk, h hit) {
+	open := h.end == len(c.text)
+	for h.end > h.start && c.text[h.end-1] == '\r' {
+		h.end--
+	}
+	if h.end == h.start {
+		return
+	}
+	l := &w.line
+	l.Text, l.Owners, l.At, l.start = c.text[h.start:h.end:h.end], h.owners, min(h.at, h.end)-h.start, h.start
+	l.Unended, l.Piece = open && c.last, open && c.piece
+	w.next = w.visit(l)
+}

@@ -1,0 +1,205 @@
+package extract
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"steadybench/internal/textfile"
+)
+
+const maxTableSize = 1 << 30
+
+// table is a CSV file, however it is delimited.
+type table struct {
+	delimiter  rune
+	headings   []string // as written
+	keys       []string // in lower case
+	headerLine int
+
+	in         *input
+	text       []byte // from the header on
+	lineStarts []int
+	rows       *csv.Reader // the pass in progress
+}
+
+func (t *table) has(keys ...string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(t.keys, key) })
+}
+
+// readIfTable reads r whole if it is a table. Otherwise it returns what to read in place of r.
+func (in *input) readIfTable(r io.Reader, name string) (rest io.Reader, done bool, err error) {
+	if !slices.ContainsFunc(formats, func(f *format) bool { return f.claimsTable != nil && in.enables(f) }) {
+		return r, false, nil
+	}
+	size := int64(64 << 10)
+	if in.live {
+		size = 4 << 10
+	}
+	head, err := io.ReadAll(io.LimitReader(r, size))
+	if r = io.MultiReader(bytes.NewReader(head), r); err != nil {
+		return io.MultiReader(bytes.NewReader(head), failingReader{err}), false, nil
+	}
+	t, s := in.findTable(head, name)
+	if t == nil {
+		return r, false, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(r, maxTableSize+1))
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		in.doubt(cutArchiveNote)
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	case err != nil:
+		return nil, true, err
+	case len(text) > maxTableSize:
+		in.refuse(errors.New("the table is larger than 1 GiB, which is the limit"))
+		return nil, true, nil
+	}
+	t.load(in, text)
+	if err := s.table(t); err != nil {
+		in.refuse(err)
+	}
+	return nil, true, nil
+}
+
+// failingReader repeats an error that was met while looking ahead.
+type failingReader struct{ err error }
+
+func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
+
+// tidyTable gives text plain line ends, and reads it as Windows does where it is not UTF-8.
+func tidyTable(text []byte) []byte {
+	if whole := text[:bytes.LastIndexByte(text, '\n')+1]; !utf8.Valid(whole) {
+		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning in it
+	}
+	if bytes.IndexByte(text, '\r') >= 0 && bytes.IndexByte(text, '\n') < 0 {
+		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	if contains(text, "\r\r\n") {
+		text = bytes.ReplaceAll(text, []byte("\r\r\n"), []byte("\n"))
+	}
+	return bytes.TrimSuffix(text, []byte("\x1a")) // the end-of-file mark of DOS
+}
+
+func (t *table) load(in *input, text []byte) {
+	text = tidyTable(text)
+	for range t.headerLine - 1 {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	t.in, t.text = in, text
+	start := 0
+	for line := range bytes.Lines(text) {
+		t.lineStarts = append(t.lineStarts, start)
+		start += len(line)
+	}
+}
+
+func newCSVReader(text []byte, delimiter rune) *csv.Reader {
+	r := csv.NewReader(bytes.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = delimiter, -1, true
+	r.LazyQuotes, r.TrimLeadingSpace = true, delimiter != '\t'
+	return r
+}
+
+// line returns the number of the current row's line.
+func (t *table) line() int {
+	line, _ := t.rows.FieldPos(0)
+	return line + t.headerLine - 1
+}
+
+// quoted reports whether a cell of the current row stands in quotes, which make spaces and emptiness meant.
+func (t *table) quoted(column int) bool {
+	line, offset := t.rows.FieldPos(column)
+	return hasPrefix(t.text[min(t.lineStarts[line-1]+offset-1, len(t.text)):], `"`)
+}
+
+// emptyText stands for a cell that is "" in quotes.
+const emptyText = "\x00"
+
+// eachRow calls visit with every row of data, as wide as the header. An error gets the row's line.
+func (t *table) eachRow(visit func(cells []string) error) error {
+	t.rows = newCSVReader(t.text, t.delimiter)
+	for {
+		cells, err := t.rows.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if cells, err = t.tidyRow(cells); cells != nil {
+			err = visit(cells)
+		}
+		if err == nil {
+			err = t.in.err
+		}
+		if err != nil {
+			return lineError{t.line(), err}
+		}
+	}
+}
+
+// tidyRow returns nil for a row without data: an empty one, a remark, the header, or a cut last one.
+func (t *table) tidyRow(cells []string) ([]string, error) {
+	filled, width := 0, len(t.keys)
+	for i, cell := range cells {
+		if trimmed := strings.TrimSpace(cell); trimmed != cell && !t.quoted(i) {
+			cell = trimmed
+		}
+		if cell != "" {
+			filled++
+		} else if t.quoted(i) {
+			cell = emptyText
+		}
+		cells[i] = textfile.UnguardCell(cell)
+	}
+	for len(cells) > width && isMissing(cells[len(cells)-1]) {
+		cells = cells[:len(cells)-1]
+	}
+	atEnd := t.rows.InputOffset() == int64(len(t.text))
+	switch {
+	case filled == 0, t.isHeader(cells), strings.HasPrefix(cells[0], "#") && len(cells) != width:
+		return nil, nil
+	case len(cells) > width:
+		return nil, fmt.Errorf("this row has %d cells and the header has %d; put quotes around a cell that holds %q",
+			len(cells), width, t.delimiter)
+	case len(cells) < width && strings.Contains(cells[len(cells)-1], "\n"):
+		return nil, errors.New("a quote opens here and is never closed")
+	case len(cells) < width && atEnd && !hasSuffix(t.text, "\n"):
+		t.in.doubt(fmt.Sprintf("the last line, %d, is cut short, and was left out", t.line()))
+		return nil, nil
+	case filled == 1 && width > 2 && cells[0] != "" && !known(wholeNumber([]byte(cells[0]))):
+		t.in.doubt(fmt.Sprintf("line %d holds no values, and was left out", t.line()))
+		return nil, nil
+	case len(cells) < width:
+		t.in.doubt(fmt.Sprintf("line %d has %d cells and the header has %d; the last ones are taken to be empty", t.line(), len(cells), width))
+		cells = append(cells, make([]string, width-len(cells))...)
+	}
+	return cells, nil
+}
+
+func (t *table) isHeader(cells []string) bool {
+	return t.line() == t.headerLine || slices.EqualFunc(cells, t.headings, func(cell, heading string) bool {
+		return strings.TrimPrefix(cell, "\ufeff") == heading
+	})
+}
+
+// isMissing reports whether a cell is one of the ways to write "no value".
+func isMissing(cell string) bool {
+	if cell != "" && isDigit(cell[0]) {
+		return false
+	}
+	switch strings.ToLower(strings.Trim(cell, "[] ")) {
+	case "", emptyText, "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "#div/0!", "#value!", "#num!", "nan", "-nan", "null", "none", "nil",
+		`\n`, "inf", "-inf", "+inf", "infinity", "not supported":
+		return true
+	}
+	return false
+}
