@@ -113,8 +113,5 @@ func owedBy(experiments []result.Experiment) func(result.Case) bool {
 			}
 		}
 	}
-	return func(c result.Case) bool {
-		c.Params = c.Params.Without(result.TargetName, result.CommitName)
-		return planned[c.Key()]
-	}
+	return func(c result.Case) bool { return planned[identity(c)] }
 }

@@ -100,8 +100,7 @@ func (s *sweep) varying() []string {
 	first := map[string]string{}
 	var names []string
 	for i := range s.samples {
-		c := s.samples[i].Case
-		for _, p := range append(result.Params{{Name: result.BenchmarkName, Value: c.Benchmark}}, c.Params...) {
+		for _, p := range withBenchmark(s.samples[i].Case) {
 			if value, seen := first[p.Name]; !seen {
 				first[p.Name] = p.Value
 			} else if value != p.Value && !slices.Contains(names, p.Name) {

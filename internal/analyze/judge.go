@@ -73,9 +73,7 @@ func judge(all []evidence, correction Correction, p plan) []result.Comparison {
 		e.P, e.PAdjusted = result.Number(ps[i]), result.Number(adjusted[i])
 		e.estimate(b)
 		e.decide(b)
-		// A change from 0 has no share, and is beyond any margin.
-		small := math.Abs(e.contrast.Change()) <= e.margin+1e-9
-		e.FailsGate = e.Verdict == result.Regressed && holm[i] <= p.level(tests) && !small
+		e.FailsGate = e.Verdict == result.Regressed && holm[i] <= p.level(tests) && !e.Small()
 		comparisons[i] = e.Comparison
 	}
 	return comparisons

@@ -1,5 +1,7 @@
 package result
 
+import "math"
+
 // Verdict is the outcome of a comparison, in plain words.
 type Verdict string
 
@@ -17,6 +19,8 @@ type Side struct {
 	Label string `json:"label"`
 	Mean  Number `json:"mean"`
 	Runs  int    `json:"runs"`
+	// Experiments is set where the side is a level of history: how many give it.
+	Experiments int `json:"experiments,omitempty"`
 }
 
 // Comparison judges one case and metric. Its Params are those of the new side.
@@ -42,8 +46,16 @@ type Comparison struct {
 	Verdict    Verdict   `json:"verdict"`
 	RunsNeeded *int      `json:"runs_needed"` // a side, to settle an inconclusive verdict
 	// FailsGate marks a regression beyond the margin that stands after Holm's correction.
-	FailsGate bool  `json:"fails_gate"`
-	Notes     Notes `json:"notes"`
+	FailsGate bool `json:"fails_gate"`
+	// Bisect is the command that finds the commit, where a check knows those on both sides.
+	Bisect *string `json:"bisect,omitempty"`
+	Notes  Notes   `json:"notes"`
+}
+
+// Small reports whether the change is no larger than the margin. One from 0 never is.
+func (c *Comparison) Small() bool {
+	const rounding = 1e-7
+	return math.Abs(float64(c.ChangePct)) <= c.MarginPct+rounding
 }
 
 // Significant reports whether the verdict says that there is a difference.

@@ -16,6 +16,8 @@ type Series struct {
 	Level   Number       `json:"level"` // since the last change
 	Changes []Change     `json:"changes"`
 	Notes   Notes        `json:"notes"`
+	// Judged marks the metrics that tables show and verdicts cover.
+	Judged bool `json:"judged"`
 }
 
 // Change is a lasting step in a series.
@@ -23,4 +25,6 @@ type Change struct {
 	Index     int     `json:"index"` // of the first point of the new level
 	ChangePct Number  `json:"change_pct"`
 	Verdict   Verdict `json:"verdict"`
+	// Bisect is the command that finds the commit, where those on both sides are known.
+	Bisect *string `json:"bisect"`
 }

@@ -1,0 +1,81 @@
+package analyze
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+)
+
+// strayChance is how unlikely the last point must be to get a note before it is a change point.
+const strayChance = 0.001
+
+// History gives a series for each suite, case, metric and machine, with its change points.
+func History(points []result.Point, selection Selection, lineage Lineage) ([]result.Series, error) {
+	all, _ := newTracks(pointersTo(points))
+	for _, t := range all {
+		lineage.arrange(t.points)
+	}
+	rows, behind := trackRows(all)
+	if err := selection.check(rows); err != nil {
+		return nil, err
+	}
+	tracks, err := selectTracks(rows, behind, selection)
+	if err != nil {
+		return nil, err
+	}
+	hints := bisectHints{lineage: lineage}
+	for _, t := range all {
+		hints.meet(t.last().Suite, t.last().Case)
+	}
+	series := make([]result.Series, len(tracks))
+	for i, t := range tracks {
+		series[i] = t.series(&hints)
+	}
+	return series, nil
+}
+
+func (t *track) series(hints *bisectHints) result.Series {
+	last, summaries := t.last(), t.summaries(t.metric.Unit)
+	s := result.Series{
+		Suite: last.Suite, Case: last.Case, Metric: t.metric.Name, Unit: t.metric.Unit, Better: t.metric.Better,
+		Machine: result.NilIfZero(last.Machine), Judged: t.judged, Values: meansOf(summaries), Changes: []result.Change{},
+		Times: make([]*time.Time, len(summaries)), Commits: make([]*string, len(summaries)),
+	}
+	for i, p := range t.points {
+		s.Times[i], s.Commits[i] = result.NilIfZero(p.Time.UTC()), result.NilIfZero(p.Commit)
+	}
+	steps := stats.Steps(s.Values)
+	for _, step := range steps {
+		s.Changes = append(s.Changes, result.Change{
+			Index: step.Index, ChangePct: percent(step.Change), Verdict: s.Better.VerdictOn(step.Sign),
+			Bisect: hints.command(t.points[step.Index-1].Commit, t.points[step.Index].Commit, s.Suite, s.Case, s.Metric),
+		})
+	}
+	typical, _ := level(summaries, steps)
+	s.Level = result.Number(stats.Describe(meansOf(typical)).Mean())
+	since := 0
+	if len(steps) > 0 {
+		since = steps[len(steps)-1].Index
+	}
+	s.Notes = levelNotes(summaries[since:], CompareOptions{Margin: DefaultMargin}.marginOf(t.metric))
+	return s
+}
+
+// levelNotes tells of movement within the present level, which no change point shows.
+func levelNotes(summaries []stats.Summary, margin float64) result.Notes {
+	var notes result.Notes
+	if drift := stats.Drift(meansOf(summaries)); math.Abs(drift) > margin {
+		notes.Add(fmt.Sprintf("drifted by %+.1f%% over the last %d points without a clear step; `check --against` a fixed experiment catches that",
+			100*drift, len(summaries)))
+	}
+	if n := len(summaries) - 1; n >= stats.ShortLevel {
+		earlier, _ := level(summaries[:n], nil)
+		if c := stats.AgainstLevel(earlier, summaries[n], margin); c.P() < strayChance && math.Abs(c.Change()) > margin {
+			notes.Add(fmt.Sprintf("the last point is %+.1f%% off the level, too recently for a change point; `check` judges it", 100*c.Change()))
+		}
+	}
+	return notes
+}

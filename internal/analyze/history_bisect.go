@@ -1,0 +1,72 @@
+package analyze
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"steadybench/internal/git"
+	"steadybench/internal/result"
+	"steadybench/internal/shell"
+	"steadybench/internal/unit"
+)
+
+// bisectHints words the command that finds the commit behind a change.
+type bisectHints struct {
+	lineage Lineage
+	first   map[[2]string]string // by suite and parameter
+	varies  map[[2]string]bool
+}
+
+// meet records one of a suite's cases, so that a command names only what sets its case apart.
+func (h *bisectHints) meet(suite string, c result.Case) {
+	if h.first == nil {
+		h.first, h.varies = map[[2]string]string{}, map[[2]string]bool{}
+	}
+	for _, p := range withBenchmark(c) {
+		key := [2]string{suite, p.Name}
+		if first, seen := h.first[key]; !seen {
+			h.first[key] = p.Value
+		} else if first != p.Value {
+			h.varies[key] = true
+		}
+	}
+}
+
+func withBenchmark(c result.Case) result.Params {
+	return append(result.Params{{Name: result.BenchmarkName, Value: c.Benchmark}}, c.Params...)
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// command is nil unless there are two different commits to search between.
+func (h *bisectHints) command(good, bad, suite string, c result.Case, metric string) *string {
+	if good == "" || bad == "" || good == bad || strings.HasPrefix(good, "-") || strings.HasPrefix(bad, "-") {
+		return nil
+	}
+	words := []string{"steadybench", "bisect", git.Short(good), git.Short(bad), cmp.Or(h.lineage.SuiteFiles[suite], "SUITE"), "--metric", metric}
+	var terms []string
+	for _, p := range withBenchmark(c) {
+		if !h.varies[[2]string{suite, p.Name}] || !identifier.MatchString(p.Name) || p.Name == result.TargetName {
+			continue
+		}
+		value := strconv.Quote(p.Value)
+		if n, ok := unit.ParseDecimal(p.Value); ok && strconv.FormatFloat(n, 'f', -1, 64) == p.Value {
+			value = p.Value
+		}
+		terms = append(terms, p.Name+" == "+value)
+	}
+	if len(terms) > 0 {
+		words = append(words, "--where", strings.Join(terms, " && "))
+	}
+	return new(shell.Join(words...))
+}
+
+// addTo gives a comparison that found a change the command for it.
+func (h *bisectHints) addTo(c *result.Comparison, good string, newest *result.Experiment) {
+	// With uncommitted edits, the change need not be in any commit.
+	if c.Verdict.Significant() && !c.Small() && !newest.Dirty {
+		c.Bisect = h.command(good, newest.Commit, newest.Suite, c.Case, c.Metric)
+	}
+}
