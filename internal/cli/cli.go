@@ -65,7 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.initCommand(),
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
-			// reading commands
+			a.tableCommand(),
 		}},
 		{groupStore, "Manage the store:", []*cobra.Command{
 			a.listCommand(), a.logsCommand(), a.importCommand(), a.rmCommand(),

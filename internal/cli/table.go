@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"steadybench/internal/render"
+	"steadybench/internal/result"
+	"steadybench/internal/source"
+	"steadybench/internal/store"
+)
+
+// detailFlags are --per-run and --per-reading.
+type detailFlags struct{ perRun, perReading bool }
+
+func (f *detailFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.perRun, "per-run", false, "a row for each run, with its sensors")
+	cmd.Flags().BoolVar(&f.perReading, "per-reading", false, "a row for each reading, such as each step of a training run")
+}
+
+// options checks that the results can be written to out, so that a command can ask before it works.
+func (f *detailFlags) options(out output) (render.Options, error) {
+	options := render.Options{Format: out.format}
+	if out.file == "" {
+		options.Style = render.StyleFor(out.stdout)
+	}
+	switch {
+	case f.perRun && f.perReading:
+		return options, errors.New("choose either --per-run or --per-reading")
+	case f.perRun:
+		options.Detail = render.PerRun
+	case f.perReading:
+		options.Detail = render.PerReading
+	}
+	return options, options.Validate()
+}
+
+type tableFlags struct {
+	output outputFlags
+	choose selectFlags
+	parse  parseFlags
+	detail detailFlags
+	suite  string
+	by     []string
+}
+
+func (a *app) tableCommand() *cobra.Command {
+	var f tableFlags
+	cmd := &cobra.Command{
+		Use:   "table [SOURCE...]",
+		Short: "Summarise stored experiments, logs or result files, or export their runs",
+		Long: `Summarise stored experiments, logs or result files, or export their runs.
+
+A source is a file in any known format, a folder, - for standard input, or a stored experiment
+such as @latest (the default), @latest~1, @12 or @TAG=VALUE. The runs of one case are pooled over
+all sources, unless --by sets them apart.`,
+		Example: `  steadybench table train.log --skip auto
+  steadybench table before.log after.log --by source
+  steadybench table server.log -m 'latency=took (\S+) ms' --split 'batch size (?P<batch>\d+)'
+  steadybench table @latest --where 'p99_ttft < 500' --sort output_tps
+  steadybench table @latest --per-run -o runs.csv`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				args = []string{"@latest"}
+			}
+			return a.table(cmd.Context(), &f, args)
+		},
+	}
+	f.output.register(cmd, render.ResultFormats)
+	f.choose.register(cmd)
+	f.choose.registerSort(cmd)
+	f.parse.registerForFiles(cmd)
+	f.detail.register(cmd)
+	cmd.Flags().StringVar(&f.suite, "suite", "", "look only at the stored experiments of the suite `NAME`")
+	cmd.Flags().StringSliceVar(&f.by, "by", nil, "a row for each source, machine, commit, target or tag of this `NAME`")
+	return cmd
+}
+
+func (a *app) table(ctx context.Context, f *tableFlags, sources []string) error {
+	out, err := f.output.open(a)
+	if err != nil {
+		return err
+	}
+	options, err := f.detail.options(out)
+	if err != nil {
+		return err
+	}
+	selection, err := f.choose.selection()
+	if err != nil {
+		return err
+	}
+	selection.Apart = f.by
+	reader := source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: f.suite, Stdin: a.In}
+	if reader.Extract, err = f.parse.options(); err != nil {
+		return err
+	}
+	reader.Extract.KeepReadings = f.detail.perReading
+	experiments, err := loadEachOnce(ctx, reader, sources)
+	if err != nil {
+		return err
+	}
+	results, err := render.NewResults(experiments, selection)
+	if err != nil {
+		return err
+	}
+	if err := out.write(func(w io.Writer, _ render.Style) error { return results.Write(w, options) }); err != nil {
+		return err
+	}
+	var notes render.Notes
+	results.AddNotes(&notes)
+	notes.Write(a.Err)
+	return nil
+}
+
+// loadEachOnce leaves out an experiment that an earlier source gave, since counting its runs twice
+// would make them look steadier than they are.
+func loadEachOnce(ctx context.Context, reader source.Reader, sources []string) ([]result.Experiment, error) {
+	type identity struct{ uid, origin string }
+	var all []result.Experiment
+	seen := map[identity]bool{}
+	for _, name := range sources {
+		experiments, err := reader.Load(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		start := len(all)
+		for _, x := range experiments {
+			if seen[identity{x.UID, x.Origin}] {
+				all[0].Notes.Add(fmt.Sprintf("%s repeats runs of an earlier source; they count once", store.HidePassword(name)))
+			} else {
+				all = append(all, x)
+			}
+		}
+		for _, x := range all[start:] {
+			seen[identity{x.UID, x.Origin}] = true
+		}
+	}
+	return all, nil
+}
