@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"unicode"
 )
@@ -39,17 +40,33 @@ func Validate(spec string) error {
 func IsPhone(spec string) bool { return spec == kindADB || strings.HasPrefix(spec, kindADB+":") }
 
 // Expand returns the targets that spec stands for: every ready phone for adb:all, else spec itself.
-func Expand(_ context.Context, spec string) ([]string, error) {
-	return []string{spec}, Validate(spec)
-}
-
-// Open connects to one target.
-func Open(_ context.Context, spec string) (Target, error) {
+func Expand(ctx context.Context, spec string) ([]string, error) {
 	if err := Validate(spec); err != nil {
 		return nil, err
 	}
-	if spec != kindLocal {
-		return nil, fmt.Errorf("target %s is not available", spec)
+	if spec != allPhones {
+		return []string{spec}, nil
 	}
-	return openLocal()
+	serials, err := readyPhones(ctx)
+	for i, serial := range serials {
+		serials[i] = kindADB + ":" + serial
+	}
+	return serials, err
+}
+
+// Open connects to one target. Plain adb is the phone in ANDROID_SERIAL, or the only one.
+func Open(ctx context.Context, spec string) (Target, error) {
+	if err := Validate(spec); err != nil {
+		return nil, err
+	}
+	switch kind, address, _ := strings.Cut(spec, ":"); {
+	case spec == allPhones:
+		return nil, fmt.Errorf("%s is several targets; name one with adb:SERIAL", spec)
+	case runtime.GOOS == "windows", kind == kindLocal:
+		return openLocal()
+	case kind == kindADB:
+		return openADB(ctx, address)
+	default:
+		return openSSH(ctx, address)
+	}
 }

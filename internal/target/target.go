@@ -41,7 +41,7 @@ type Target interface {
 
 // Inspector reads and changes a target's state between commands, and leaves their output readable.
 type Inspector interface {
-	// Ask runs a short script of our own. One that takes longer than half a minute is an error.
+	// Ask runs a short script of our own. One that takes longer than 20 s is an error.
 	Ask(ctx context.Context, script string) (Answer, error)
 	// ReadFiles returns, by path, the trimmed text of the small files that match the patterns, in
 	// which only * is special. Files that are empty or cannot be read are left out.
@@ -64,13 +64,19 @@ type Answer struct {
 }
 
 // askLimit bounds a question. nvidia-smi is the slowest: it takes seconds to wake idle GPUs.
-const askLimit = 30 * time.Second
+var askLimit = 20 * time.Second
 
 // ErrBusy means that another process holds the target's lock.
 var ErrBusy = errors.New("another steadybench is using it")
 
 // ErrLost is wrapped by every error that means the connection to a target failed.
 var ErrLost = errors.New("the connection to the target was lost")
+
+// unreachable is an ErrLost for a target that could not be reached in the first place.
+type unreachable string
+
+func (u unreachable) Error() string { return string(u) }
+func (unreachable) Unwrap() error   { return ErrLost }
 
 // Command is something to run.
 type Command struct {

@@ -1,0 +1,147 @@
+package target
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"steadybench/internal/shell"
+)
+
+// session is one shell on a remote target, which runs script after script. That saves starting adb or
+// ssh for each, and no exit status of theirs is trusted: an answer counts only with its end marker.
+type session struct {
+	client   *exec.Cmd
+	requests io.WriteCloser
+	pipe     *os.File
+	answers  *bufio.Reader
+	errors   bytes.Buffer // the client's; readable once it has exited
+	exited   chan struct{}
+}
+
+func startSession(client *exec.Cmd) (*session, error) {
+	// A pipe of our own, because Wait would close the command's before its last answer is read.
+	pipe, clientEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer clientEnd.Close()
+	s := &session{client: client, pipe: pipe, answers: bufio.NewReaderSize(pipe, 64<<10), exited: make(chan struct{})}
+	client.Stdout, client.Stderr, client.WaitDelay = clientEnd, &s.errors, 200*time.Millisecond
+	detach(client)
+	if s.requests, err = client.StdinPipe(); err == nil {
+		err = client.Start()
+	}
+	if err != nil {
+		pipe.Close()
+		return nil, err
+	}
+	go func() {
+		_ = client.Wait() // its status says nothing: adb exits 0 when the cable is pulled
+		close(s.exited)
+	}()
+	return s, nil
+}
+
+// request is a script, and where its output goes.
+type request struct {
+	script string
+	output io.Writer
+	then   string // shell text that runs after the answer
+}
+
+// call runs a script in the shell itself, and returns its exit status. After any error, which is an
+// ErrLost unless ctx ended or the output could not be written, the session is closed.
+func (s *session) call(ctx context.Context, r request) (int, error) {
+	defer context.AfterFunc(ctx, s.kill)()
+	marker := rand.Text()
+	// A failed write shows as a missing answer. The markers are printed in parts, so that a terminal's
+	// echo of this line is not taken for them.
+	_, _ = fmt.Fprintf(s.requests, `printf '\n%%s<\n' %s; eval %s </dev/null 2>&1; printf '\n%%s>%%s\n' %[1]s $?; %[3]s`+"\n",
+		marker, shell.Quote(r.script), r.then)
+	output := bufio.NewWriterSize(r.output, 64<<10)
+	_, err := s.copyUntil(bufio.NewWriterSize(io.Discard, 16), marker+"<") // login banners and the like
+	var status string
+	if err == nil {
+		status, err = s.copyUntil(output, marker+">")
+	}
+	if err == nil {
+		if err = output.Flush(); err == nil {
+			return strconv.Atoi(status)
+		}
+	}
+	s.close(time.Second)
+	switch {
+	case ctx.Err() != nil:
+		return 0, context.Cause(ctx)
+	case errors.Is(err, io.EOF):
+		return 0, s.lost()
+	}
+	return 0, err
+}
+
+// copyUntil copies the answer up to a line that starts with marker, and returns the rest of that
+// line. The line break before it is ours, and is not copied.
+func (s *session) copyUntil(output *bufio.Writer, marker string) (string, error) {
+	prefix, heldBreak := []byte(marker), false
+	for {
+		line, err := s.answers.ReadSlice('\n')
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return "", io.EOF
+		}
+		if heldBreak {
+			if rest, found := bytes.CutPrefix(line, prefix); found {
+				return string(bytes.TrimSpace(rest)), nil
+			}
+			_ = output.WriteByte('\n') // an error stays in the writer
+		}
+		line, heldBreak = bytes.CutSuffix(line, []byte("\n"))
+		if _, err := output.Write(line); err != nil {
+			return "", err
+		}
+	}
+}
+
+// lost explains a session whose client has exited.
+func (s *session) lost() error {
+	<-s.exited
+	return lostError{cmp.Or(lastLine(s.errors.String()), s.client.Args[0]+" ended without an answer")}
+}
+
+// lostError is an ErrLost with what the client said.
+type lostError struct{ cause string }
+
+func (e lostError) Error() string { return ErrLost.Error() + ": " + e.cause }
+func (lostError) Unwrap() error   { return ErrLost }
+
+func (s *session) kill() {
+	_ = s.client.Process.Kill() // it may have exited
+	s.requests.Close()
+	s.pipe.Close()
+}
+
+// close gives the shell some time to end by itself, which it does at the end of its input.
+func (s *session) close(patience time.Duration) {
+	s.requests.Close()
+	select {
+	case <-s.exited:
+	case <-time.After(patience):
+	}
+	s.kill()
+	<-s.exited
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+}
