@@ -62,7 +62,7 @@ func (a *app) rootCommand() *cobra.Command {
 		commands  []*cobra.Command
 	}{
 		{groupMeasure, "Measure:", []*cobra.Command{
-			a.initCommand(),
+			a.runCommand(), a.initCommand(),
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
 			a.tableCommand(),

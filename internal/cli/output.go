@@ -62,13 +62,20 @@ func (f *outputFlags) open(a *app) (output, error) {
 	return out, err
 }
 
+func (o output) style() render.Style {
+	if o.file != "" {
+		return render.Style{}
+	}
+	return render.StyleFor(o.stdout)
+}
+
 // write gives fill the destination and the style that suits it. A file appears whole or not at all.
 func (o output) write(fill func(io.Writer, render.Style) error) error {
 	if o.file != "" {
-		return atomicfile.Write(o.file, func(w io.Writer) error { return fill(w, render.Style{}) })
+		return atomicfile.Write(o.file, func(w io.Writer) error { return fill(w, o.style()) })
 	}
 	buffered := bufio.NewWriterSize(o.stdout, 64<<10)
-	fillErr := fill(buffered, render.StyleFor(o.stdout))
+	fillErr := fill(buffered, o.style())
 	switch err := buffered.Flush(); {
 	case errors.Is(err, syscall.EPIPE):
 		return errors.New("the output pipe was closed before the results were written")

@@ -69,3 +69,9 @@ func run(ctx context.Context, dir string, args ...string) (string, error) {
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
+
+// ChangedFiles lists the files that differ between two commits.
+func ChangedFiles(ctx context.Context, dir, from, to string) ([]string, error) {
+	names, err := run(ctx, dir, "diff", "--name-only", "-z", "--end-of-options", from, to, "--")
+	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), err
+}

@@ -66,6 +66,8 @@ func CountJobs(rounds []Round) int {
 	return count
 }
 
+const budgetAdvice = "; --resume continues it"
+
 var errBudgetSpent = errors.New("the budget is spent")
 
 func (s *Sweep) execute(ctx context.Context, rounds []Round) error {
@@ -74,7 +76,7 @@ func (s *Sweep) execute(ctx context.Context, rounds []Round) error {
 		if s.Budget > 0 {
 			batch = rounds[:min(len(rounds), max(1, s.Width))]
 			if spent := time.Since(s.began); s.roundsRun > 0 && spent+spent*time.Duration(len(batch))/time.Duration(s.roundsRun) > s.Budget {
-				s.Experiment.Notes.Add(fmt.Sprintf("the budget of %s ended the sweep before round %d; --resume continues it", s.Budget, batch[0].Number))
+				s.Experiment.Notes.Add(fmt.Sprintf("the budget of %s ended the sweep before round %d", s.Budget, batch[0].Number) + budgetAdvice)
 				return errBudgetSpent
 			}
 		}

@@ -9,9 +9,22 @@ import (
 	"steadybench/internal/unit"
 )
 
-// SetParam applies a -p flag, NAME=A,B,C or NAME=FROM:TO:STEP. It replaces the parameter wherever
+// SetParams applies -p flags, NAME=A,B,C or NAME=FROM:TO:STEP. Each replaces its parameter wherever
 // the suite declares it, or else adds it to every benchmark.
-func (s *Suite) SetParam(flag string) error {
+func (s *Suite) SetParams(flags []string) error {
+	for i, flag := range flags {
+		name, _, _ := strings.Cut(flag, "=")
+		if slices.ContainsFunc(flags[:i], func(earlier string) bool { return strings.HasPrefix(earlier, name+"=") }) {
+			return fmt.Errorf("-p %s: %s is given twice; list its values once, as %[2]s=A,B", flag, name)
+		}
+		if err := s.setParam(flag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Suite) setParam(flag string) error {
 	name, valueList, ok := strings.Cut(flag, "=")
 	key := Text{name, "-p " + flag}
 	if !ok || strings.Contains(name, " ") {

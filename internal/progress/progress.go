@@ -1,0 +1,190 @@
+// Package progress shows how far a sweep has come: one live line on a terminal, plain lines
+// elsewhere. It draws only between runs and once a second, so that it does not disturb them.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"steadybench/internal/git"
+	"steadybench/internal/render"
+	"steadybench/internal/result"
+	"steadybench/internal/runner"
+	"steadybench/internal/unit"
+)
+
+const (
+	barWidth = 20
+	// A longer sweep than this gets a plain line once a second, not after every run.
+	fewRuns       = 200
+	redrawSpacing = 100 * time.Millisecond
+	shownFailures = 20
+)
+
+// Display is a runner.Observer. It is safe for concurrent use.
+type Display struct {
+	mutex sync.Mutex
+	out   io.Writer
+	style render.Style
+	live  bool
+	stop  func()
+
+	notes              result.Notes
+	activity           string
+	done, total, fails int
+	began, drawn       time.Time
+	lastEnd            time.Time
+}
+
+// New starts a display on w, which Close ends.
+func New(w io.Writer) *Display {
+	d := &Display{out: w, style: render.StyleFor(w), stop: func() {}}
+	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return d
+	}
+	ticker, closed := time.NewTicker(time.Second), make(chan struct{})
+	d.live, d.stop = true, sync.OnceFunc(func() { ticker.Stop(); close(closed) })
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				d.update(func() {})
+			case <-closed:
+				return
+			}
+		}
+	}()
+	return d
+}
+
+// Close erases the live line.
+func (d *Display) Close() {
+	d.stop()
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.live {
+		fmt.Fprint(d.out, "\r"+ansi.EraseLineRight)
+	}
+	d.live = false
+}
+
+// Planned says that so many more runs are owed.
+func (d *Display) Planned(runs int) {
+	d.update(func() {
+		if d.total = d.done + runs; d.began.IsZero() {
+			d.began = time.Now()
+		}
+	})
+}
+
+// Waiting shows something untimed.
+func (d *Display) Waiting(what string) {
+	d.update(func() {
+		if what = render.Plain(what); !d.live && what != d.activity {
+			d.print(what)
+		}
+		d.activity, d.drawn = what, time.Time{}
+	})
+}
+
+// Starting shows the run that begins.
+func (d *Display) Starting(job runner.Job, _ []result.Measurement) {
+	if d.live {
+		d.update(func() { d.activity = render.Plain(job.Label()) })
+	}
+}
+
+// Stepping shows the step that begins.
+func (d *Display) Stepping(job runner.Job, step string) {
+	if d.live {
+		d.update(func() { d.activity = render.Plain(job.Label() + ": " + step) })
+	}
+}
+
+// Note prints a warning, once.
+func (d *Display) Note(text string) {
+	d.update(func() {
+		before := len(d.notes)
+		if d.notes.Add(text); len(d.notes) > before {
+			d.print("note: " + render.Plain(text))
+		}
+	})
+}
+
+// Stored counts a run that has ended.
+func (d *Display) Stored(e *result.Execution) {
+	d.update(func() {
+		if d.lastEnd = time.Now(); runner.IsSettled(e.Status) {
+			d.done++
+		}
+		failed := e.Status != result.OK
+		if failed {
+			d.fails++
+		}
+		due := !d.live && (d.total <= fewRuns || d.done == d.total || time.Since(d.drawn) >= time.Second)
+		if due || failed && d.fails <= shownFailures {
+			d.print(fmt.Sprintf("[%d/%d] %s", d.done, d.total, render.Plain(describe(e))))
+		}
+	})
+}
+
+func describe(e *result.Execution) string {
+	label := e.Case.Label()
+	if e.Commit != "" {
+		label += " at " + git.Short(e.Commit)
+	}
+	if e.Target != "local" {
+		label += " on " + e.Target
+	}
+	label += fmt.Sprintf(", round %d: ", e.Round)
+	if e.Status != result.OK {
+		return label + string(e.Status) + ": " + e.Reason
+	}
+	if own := e.Own(); own != nil {
+		for _, m := range own.Measurements {
+			if m.Role == result.Primary || m.Role == result.Clock {
+				return label + m.Name + " " + unit.Format(m.Value, m.Unit)
+			}
+		}
+	}
+	return label + "done"
+}
+
+func (d *Display) update(change func()) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if change(); d.live && time.Since(d.drawn) >= redrawSpacing {
+		d.drawn = time.Now()
+		fmt.Fprint(d.out, "\r"+ansi.Truncate(d.status(), d.style.Columns()-1, "…")+ansi.EraseLineRight)
+	}
+}
+
+// print writes a line that stays.
+func (d *Display) print(line string) {
+	if d.drawn = time.Now(); d.live {
+		line, d.drawn = "\r"+ansi.EraseLineRight+line, time.Time{}
+	}
+	fmt.Fprintln(d.out, line)
+}
+
+func (d *Display) status() string {
+	if d.total == 0 {
+		return d.activity
+	}
+	filled := min(barWidth, barWidth*d.done/d.total)
+	bar := d.style.Paint(render.Good, strings.Repeat("━", filled)) + d.style.Paint(render.Faint, strings.Repeat("─", barWidth-filled))
+	timing := time.Since(d.began).Round(time.Second).String() + " so far"
+	if d.done > 0 {
+		perRun := d.lastEnd.Sub(d.began) / time.Duration(d.done)
+		left := perRun*time.Duration(d.total-d.done) - min(time.Since(d.lastEnd), perRun)
+		timing = "about " + max(left, time.Second).Round(time.Second).String() + " left"
+	}
+	return fmt.Sprintf("%s %d/%d  %s  %s", bar, d.done, d.total, timing, d.style.Paint(render.Faint, d.activity))
+}

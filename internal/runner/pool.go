@@ -1,0 +1,118 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"steadybench/internal/result"
+	"steadybench/internal/suite"
+	"steadybench/internal/target"
+)
+
+// Pool is the Crew of one or more targets. A job that names a target goes to it, and the rounds of
+// other jobs go to whichever is free.
+type Pool struct {
+	plan     *suite.Plan
+	observer Observer
+	workers  []*Worker
+	lost     map[*Worker]error
+}
+
+// OpenPool connects to the targets, of which adb:all stands for every phone.
+func OpenPool(ctx context.Context, plan *suite.Plan, specs []string, options Options) (*Pool, error) {
+	p := &Pool{plan: plan, observer: options.Observer, lost: map[*Worker]error{}}
+	var all []string
+	for _, spec := range specs {
+		expanded, err := target.Expand(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, expanded...)
+	}
+	for i, spec := range all {
+		if slices.Contains(all[:i], spec) {
+			return nil, errors.Join(fmt.Errorf("the target %s is named twice", spec), p.Close())
+		}
+		w, err := Open(ctx, plan, spec, options)
+		if err != nil {
+			return nil, errors.Join(err, p.Close())
+		}
+		p.workers = append(p.workers, w)
+	}
+	return p, nil
+}
+
+// Hosts returns what each target is, in the order given.
+func (p *Pool) Hosts() []result.Host {
+	hosts := make([]result.Host, len(p.workers))
+	for i, w := range p.workers {
+		hosts[i] = w.Host()
+	}
+	return hosts
+}
+
+// Prepare builds once, and then puts files and runs setup on every target.
+func (p *Pool) Prepare(ctx context.Context) error {
+	if err := Build(ctx, p.plan, p.observer); err != nil {
+		return err
+	}
+	return errors.Join(p.each(func(w *Worker) error { return w.Prepare(ctx) })...)
+}
+
+// Close closes every worker. That a lost target cannot be put back is no news.
+func (p *Pool) Close() error {
+	return errors.Join(p.each(func(w *Worker) error {
+		if err := w.Close(); p.lost[w] == nil {
+			return err
+		}
+		return nil
+	})...)
+}
+
+// each calls do for all workers at once, and returns their errors in order.
+func (p *Pool) each(do func(*Worker) error) []error {
+	errs := make([]error, len(p.workers))
+	if len(p.workers) == 1 {
+		return []error{do(p.workers[0])}
+	}
+	var group sync.WaitGroup
+	for i, w := range p.workers {
+		group.Go(func() { errs[i] = do(w) })
+	}
+	group.Wait()
+	return errs
+}
+
+// Run makes the rounds' runs. Losing a target is an error only if runs are left that no other can make.
+func (p *Pool) Run(ctx context.Context, rounds []Round, done func(Outcome) error) error {
+	working, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	q := newQueue(rounds, done)
+	errs := p.each(func(w *Worker) error {
+		if p.lost[w] != nil {
+			return p.lost[w]
+		}
+		err := q.serve(working, w)
+		if err != nil && !isLost(err) {
+			stop(err)
+		}
+		return err
+	})
+	var losses []error
+	for i, err := range errs {
+		if isLost(err) {
+			p.lost[p.workers[i]], losses = err, append(losses, err)
+		}
+	}
+	if err := cmp.Or(ctx.Err(), context.Cause(working)); err != nil || len(q.waiting) > 0 {
+		return cmp.Or(err, errors.Join(losses...))
+	}
+	for _, loss := range losses {
+		p.observer.Note(loss.Error() + "; the other targets took over its rounds")
+	}
+	return nil
+}
