@@ -72,9 +72,10 @@ func (s *sweep) leader() (result.Leader, bool) {
 			}
 		}
 	}
-	leader := result.Leader{Metric: metric.Name, Best: best.Case, Ties: []result.Case{}, Cases: len(s.samples)}
+	leader := result.Leader{Metric: metric.Name, Best: best.Case, Ties: []result.Case{}}
 	level := s.plan.level(len(ps) - 1)
 	for i, p := range stats.Holm(ps) {
+		leader.Rivals = append(leader.Rivals, s.samples[i].Case)
 		if &s.samples[i] != best && (p > level || math.IsNaN(p)) {
 			leader.Ties = append(leader.Ties, s.samples[i].Case)
 		}

@@ -89,8 +89,13 @@ func (r *Results) frame(detail Detail) frame {
 
 // caseFields are the benchmark and the parameters, but for those named in except.
 func caseFields[R any](r *Results, caseOf func(R) result.Case, except ...string) []field[R] {
+	return paramFields(casesOf(r.rows()), caseOf, except...)
+}
+
+// paramFields is caseFields for any cases.
+func paramFields[R any](cases []result.Case, caseOf func(R) result.Case, except ...string) []field[R] {
 	fields := []field[R]{{result.BenchmarkName, kindText, func(record R) datum { return textDatum(caseOf(record).Benchmark) }}}
-	for _, name := range paramNames(casesOf(r.rows())) {
+	for _, name := range paramNames(cases) {
 		if !slices.Contains(except, name) {
 			fields = append(fields, field[R]{result.ParamColumn(name), kindText, func(record R) datum {
 				value, ok := caseOf(record).Params.Get(name)

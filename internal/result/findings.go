@@ -63,7 +63,7 @@ type Leader struct {
 	Metric string `json:"metric"`
 	Best   Case   `json:"best"`
 	Ties   []Case `json:"ties"`
-	Cases  int    `json:"cases"`
+	Rivals []Case `json:"-"` // all the cases with this metric, the best included
 }
 
 // Outcome is how a gate ends.

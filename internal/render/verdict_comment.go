@@ -1,0 +1,86 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/result"
+)
+
+// commentBytes leaves room for a bot's own lines within the 65,536 characters of a GitHub comment.
+const commentBytes = 60000
+
+// urgency orders comparisons for a reader who may stop after the first few.
+func urgency(c result.Comparison) int {
+	order := []result.Verdict{result.Regressed, result.Changed, result.Improved, result.Inconclusive, result.Same}
+	if c.FailsGate {
+		return -1
+	}
+	return slices.Index(order, c.Verdict)
+}
+
+func worstFirst(comparisons []result.Comparison) []result.Comparison {
+	size := func(c result.Comparison) float64 {
+		if !c.ChangePct.Known() {
+			return math.Inf(1)
+		}
+		return math.Abs(float64(c.ChangePct))
+	}
+	return slices.SortedStableFunc(slices.Values(comparisons), func(a, b result.Comparison) int {
+		return cmp.Or(urgency(a)-urgency(b), cmp.Compare(size(b), size(a)))
+	})
+}
+
+// writeComment puts the decision first, then one table with the regressions on top, cut at a row
+// to what a pull request's comment can hold.
+func writeComment(p *page, v *analyze.Verdicts) {
+	var head, foot strings.Builder
+	top := &page{w: &head, format: p.format, started: true}
+	top.write("**" + Markdown(gateLine(v.Gate)) + "**\n")
+	writeFindings(&page{w: &foot, format: p.format, started: true}, v)
+	if len(v.Comparisons) == 0 {
+		p.write(head.String() + foot.String())
+		return
+	}
+	rows := worstFirst(v.Comparisons)
+	view := newVerdictView(rows)
+	top.paragraph(Normal, cutMiddle(Plain(view.heading()), 4*widestPhrase), tally(rows))
+	t := view.labels.table(comparedCases(rows))
+	t.join(view.figures(rows, true))
+	var table strings.Builder
+	(&page{w: &table, format: p.format, started: true}).table(&t)
+
+	const aboveRows = 3 // an empty line, the titles and the rule
+	p.write(head.String())
+	room, written := commentBytes-head.Len()-foot.Len(), 0
+	for line := range strings.Lines(table.String()) {
+		if room -= len(line); room < 0 {
+			left := rows[max(0, written-aboveRows):]
+			p.write(fmt.Sprintf("\n… and %d more (%s); `--format json` has them all.\n", len(left), tally(left)))
+			break
+		}
+		p.write(line)
+		written++
+	}
+	p.write(foot.String())
+}
+
+// tally counts the verdicts of comparisons that are in order of urgency.
+func tally(comparisons []result.Comparison) string {
+	var order []result.Verdict
+	counts := map[result.Verdict]int{}
+	for _, c := range comparisons {
+		if counts[c.Verdict]++; counts[c.Verdict] == 1 {
+			order = append(order, c.Verdict)
+		}
+	}
+	parts := make([]string, len(order))
+	for i, verdict := range order {
+		parts[i] = fmt.Sprintf("%d %s", counts[verdict], verdict)
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,148 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/git"
+	"steadybench/internal/result"
+)
+
+const (
+	mostUnmatched = 20
+	mostBisects   = 5
+	mostTies      = 5
+	// widestPhrase bounds a user's text within a sentence.
+	widestPhrase = 120
+)
+
+func writeFindings(p *page, v *analyze.Verdicts) {
+	p.paragraph(Normal, unmatchedLines(v.Unmatched)...)
+	p.paragraph(Warning, differenceLines(v.Differences)...)
+	p.paragraph(Normal, sweepLines(v.Effects, v.Leaders)...)
+	var commands []string
+	for _, c := range worstFirst(v.Comparisons) {
+		if c.Bisect != nil {
+			commands = append(commands, *c.Bisect)
+		}
+	}
+	writeBisects(p, commands)
+}
+
+func phrase(text string) string { return cutMiddle(Plain(text), widestPhrase) }
+
+// unmatchedLines lists the cases without a counterpart, those that a gate misses first.
+func unmatchedLines(unmatched []result.Unmatched) []string {
+	owed := slices.DeleteFunc(slices.Clone(unmatched), func(u result.Unmatched) bool { return !u.Owed })
+	unmatched = append(owed, slices.DeleteFunc(slices.Clone(unmatched), func(u result.Unmatched) bool { return u.Owed })...)
+	var lines []string
+	for i, u := range unmatched {
+		if i == mostUnmatched {
+			return append(lines, fmt.Sprintf("not compared: %d more; --format json lists them all", len(unmatched)-i))
+		}
+		lines = append(lines, fmt.Sprintf("not compared: %s (%s): %s", phrase(u.Label()), nameSome(u.Metrics, "metric"), phrase(u.Reason)))
+	}
+	return lines
+}
+
+func differenceLines(differences []result.Difference) []string {
+	var lines []string
+	for _, d := range differences[:min(len(differences), mostUnmatched)] {
+		lines = append(lines, fmt.Sprintf("the targets differ in %s: %s → %s", phrase(d.Name), phrase(d.Base), phrase(d.New)))
+	}
+	return lines
+}
+
+// sweepLines says for each metric which case leads and which parameters matter.
+func sweepLines(effects []result.Effect, leaders []result.Leader) []string {
+	var metrics []string
+	sentences := map[string][]string{}
+	add := func(metric, sentence string) {
+		if sentences[metric] == nil {
+			metrics = append(metrics, metric)
+		}
+		sentences[metric] = append(sentences[metric], sentence)
+	}
+	for _, leader := range leaders {
+		add(leader.Metric, leaderSentence(leader))
+	}
+	for _, weight := range []result.Weight{result.Matters, result.Negligible, result.Unclear} {
+		for _, e := range effects {
+			if e.Weight == weight {
+				add(e.Metric, effectSentence(e))
+			}
+		}
+	}
+	var lines []string
+	for _, metric := range metrics {
+		lines = append(lines, metric+": "+strings.Join(sentences[metric], "; "))
+	}
+	return lines
+}
+
+func leaderSentence(leader result.Leader) string {
+	names := labelCases(leader.Rivals)
+	best := phrase(names.name(leader.Best))
+	if len(leader.Ties) == 0 {
+		return best + " is best"
+	}
+	if len(leader.Ties) == len(leader.Rivals)-1 {
+		return "no case can be told from the best"
+	}
+	var ties []string
+	for _, c := range leader.Ties[:min(len(leader.Ties), mostTies)] {
+		ties = append(ties, phrase(names.name(c)))
+	}
+	if more := len(leader.Ties) - len(ties); more > 0 {
+		ties = append(ties, fmt.Sprintf("%d more", more))
+	}
+	return fmt.Sprintf("%s is best, but cannot be told from %s", best, strings.Join(ties, ", "))
+}
+
+func effectSentence(e result.Effect) string {
+	switch e.Weight {
+	case result.Matters:
+		return fmt.Sprintf("%s matters (%s from %s to %s)", e.Param, Percent(e.ChangePct), phrase(git.Short(e.From)), phrase(git.Short(e.To)))
+	case result.Negligible:
+		return e.Param + " does not matter"
+	}
+	return "unclear whether " + e.Param + " matters"
+}
+
+// writeBisects prints commands whole, so that they can be copied.
+func writeBisects(p *page, commands []string) {
+	var shown []string
+	for _, command := range commands {
+		// A command whose text would have to be altered for a terminal is left to the JSON.
+		if len(shown) < mostBisects && !slices.Contains(shown, command) && Plain(command) == command && len(command) < 1000 {
+			shown = append(shown, command)
+		}
+	}
+	if len(shown) == 0 {
+		return
+	}
+	p.paragraph(Normal, "To find the commit:")
+	if p.markdown() {
+		p.write("\n")
+	}
+	for _, command := range shown {
+		p.write("    " + command + "\n")
+	}
+}
+
+func gateLine(gate *result.Gate) string {
+	word := "failed"
+	if gate.Outcome == result.GatePassed {
+		word = "passed"
+	}
+	return "Gate " + word + ": " + cutMiddle(Plain(gate.Reason), 4*widestPhrase) + "."
+}
+
+func gateTone(gate *result.Gate) Tone {
+	if gate.Outcome == result.GatePassed {
+		return Good
+	}
+	return Bad
+}

@@ -1,0 +1,105 @@
+package render
+
+import (
+	"io"
+	"slices"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/result"
+)
+
+// Verdicts prints comparisons and what else was found, as text, Markdown or CSV. With a gate's
+// decision, the Markdown is a comment for a pull request. Warnings are apart: see AddVerdictNotes.
+func Verdicts(w io.Writer, v *analyze.Verdicts, format Format, style Style) error {
+	if format == FormatCSV {
+		return comparisonFrame(v.Comparisons).writeCSV(w)
+	}
+	p := &page{w: w, format: format, style: style}
+	if p.markdown() && v.Gate != nil {
+		writeComment(p, v)
+		return p.err
+	}
+	if len(v.Comparisons) > 0 {
+		view := newVerdictView(v.Comparisons)
+		p.paragraph(Strong, view.heading())
+		view.writeTables(p, v.Geomeans)
+	}
+	writeFindings(p, v)
+	if v.Gate != nil {
+		p.paragraph(gateTone(v.Gate), gateLine(v.Gate))
+	}
+	return p.err
+}
+
+// AddVerdictNotes hands over the warnings that the output in this format does not already hold.
+func AddVerdictNotes(notes *Notes, v *analyze.Verdicts, format Format) {
+	notes.Add("", "", v.Notes...)
+	if format == FormatCSV {
+		notes.Add("", "", slices.Concat(unmatchedLines(v.Unmatched), differenceLines(v.Differences))...)
+	}
+	names := labelCases(comparedCases(v.Comparisons))
+	for _, c := range v.Comparisons {
+		notes.Add(names.name(c.Case), c.Metric, slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool {
+			return c.RunsNeeded != nil && note == analyze.RunsNeededNote(*c.RunsNeeded)
+		})...)
+	}
+}
+
+func comparedCases(comparisons []result.Comparison) []result.Case {
+	cases := make([]result.Case, len(comparisons))
+	for i, c := range comparisons {
+		cases[i] = c.Case
+		if c.Machine != nil {
+			cases[i].Params = c.Params.With("machine", *c.Machine)
+		}
+	}
+	return cases
+}
+
+// comparisonFrame has a row per comparison.
+func comparisonFrame(comparisons []result.Comparison) frame {
+	type record = *result.Comparison
+	end := func(i int) func(record) datum {
+		return func(c record) datum {
+			if c.CIPct == nil {
+				return datum{}
+			}
+			return numberDatum(c.CIPct[i])
+		}
+	}
+	fields := append(paramFields(comparedCases(comparisons), func(c record) result.Case { return comparedCases([]result.Comparison{*c})[0] }), []field[record]{
+		{"metric", kindText, func(c record) datum { return textDatum(c.Metric) }},
+		{"unit", kindText, func(c record) datum { return textDatum(c.Unit) }},
+		{"better", kindText, func(c record) datum { return textDatum(c.Better) }},
+		{"base_label", kindText, func(c record) datum { return textDatum(c.Base.Label) }},
+		{"base_mean", kindFloat, func(c record) datum { return numberDatum(c.Base.Mean) }},
+		{"base_runs", kindInteger, func(c record) datum { return numberDatum(c.Base.Runs) }},
+		{"new_label", kindText, func(c record) datum { return textDatum(c.New.Label) }},
+		{"new_mean", kindFloat, func(c record) datum { return numberDatum(c.New.Mean) }},
+		{"new_runs", kindInteger, func(c record) datum { return numberDatum(c.New.Runs) }},
+		{"change_pct", kindFloat, func(c record) datum { return numberDatum(c.ChangePct) }},
+		{"ci_low_pct", kindFloat, end(0)},
+		{"ci_high_pct", kindFloat, end(1)},
+		{"p", kindFloat, func(c record) datum { return numberDatum(c.P) }},
+		{"p_adjusted", kindFloat, func(c record) datum { return numberDatum(c.PAdjusted) }},
+		{"paired", kindFlag, func(c record) datum { return flagDatum(c.Paired) }},
+		{"verdict", kindText, func(c record) datum { return textDatum(c.Verdict) }},
+		{"runs_needed", kindInteger, func(c record) datum { return countDatum(orZero(c.RunsNeeded)) }},
+		{"fails_gate", kindFlag, func(c record) datum { return flagDatum(c.FailsGate) }},
+	}...)
+	return newFrame(fields, func(emit func(record) error) error {
+		for i := range comparisons {
+			if err := emit(&comparisons[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func orZero[T any](value *T) (v T) {
+	if value != nil {
+		v = *value
+	}
+	return v
+}
