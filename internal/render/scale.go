@@ -14,6 +14,10 @@ const (
 	mostDigits  = 5
 	// widestRange is the ratio of largest to smallest up to which the smallest chooses the unit.
 	widestRange = 1e5
+	// From this ratio on, decimals cannot be equal anyway, and the smallest value gets usualDigits.
+	raggedRange = 100
+	// A program's own unit, such as ms, is kept down to this value, so that its timers stay comparable.
+	smallestKept = 0.01
 )
 
 // scale prints the values of one column in one unit and, as far as they allow, with equal decimals.
@@ -34,17 +38,26 @@ func newScale(unitName string, values []float64) scale {
 	if largest == 0 {
 		return s
 	}
-	s.unit = unit.Readable(max(smallest, largest/widestRange), unitName)
+	if typical := max(smallest, largest/widestRange); typical >= 1 || typical < smallestKept || unitName == "s" {
+		s.unit = unit.Readable(typical, unitName)
+	}
 	for _, v := range values {
 		v = s.convert(v)
 		s.whole = s.whole && (math.IsNaN(v) || v == math.Round(v))
 	}
 	s.decimals = max(unit.Decimals(s.convert(largest), usualDigits), unit.Decimals(s.convert(smallest), leastDigits))
+	if largest/smallest >= raggedRange {
+		s.decimals = unit.Decimals(s.convert(smallest), usualDigits)
+	}
 	return s
 }
 
+// convert also drops the noise of arithmetic, which would give 99.99999999999999 a digit more than 100.
 func (s scale) convert(value float64) float64 {
 	converted, _ := unit.Convert(value, s.from, s.unit) // Readable stays within one dimension
+	if whole := math.Round(converted); math.Abs(converted-whole) < 1e-12*math.Abs(whole) {
+		return whole
+	}
 	return converted
 }
 
