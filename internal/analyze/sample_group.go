@@ -58,9 +58,29 @@ func gather(experiments []result.Experiment, sel Selection) ([]*group, error) {
 			all.addFailure(p)
 		}
 	}
+	findPrinters(all.groups)
 	// What a process printed comes before the row that only holds its wall_time.
 	slices.SortStableFunc(all.groups, func(a, b *group) int { return a.position() - b.position() })
 	return all.groups, nil
+}
+
+// findPrinters recognises a process whose printed cases came as runs of their own, as they do from
+// an export: a case of its benchmark has its parameters and more.
+func findPrinters(groups []*group) {
+	printed := map[string][]result.Params{}
+	for _, g := range groups {
+		if g.processes[0].printsPrimary {
+			printed[g.Benchmark] = append(printed[g.Benchmark], g.Params)
+		}
+	}
+	for _, g := range groups {
+		extends := func(params result.Params) bool {
+			return len(params) > len(g.Params) && !slices.ContainsFunc(g.Params, func(p result.Param) bool { return !slices.Contains(params, p) })
+		}
+		if owner := g.processes[0]; !owner.printsPrimary {
+			owner.printsPrimary = slices.ContainsFunc(printed[g.Benchmark], extends)
+		}
+	}
 }
 
 func (g *group) position() int {

@@ -112,6 +112,9 @@ func readLong(l *layout, runs *ledger) error {
 	series := readingSeries{runs: runs}
 	err := l.eachRow(func(cells []string) error {
 		o, err := l.origin(l.columns, cells)
+		if err == nil && l.special[result.ColumnReading] != nil {
+			runs.plan(&o)
+		}
 		if err != nil || l.failed(runs, &o, cells) {
 			return err
 		}

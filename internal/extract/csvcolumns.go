@@ -125,7 +125,7 @@ func (l *layout) survey() error {
 		return nil
 	})
 	for _, c := range columns {
-		if c.numbers > c.words && (l.special["value"] == nil || c == l.special["value"]) {
+		if c.numbers > c.words && (l.special["value"] == nil && l.special["values"] == nil || c == l.special["value"]) {
 			l.marks.comma, l.marks.point = l.marks.comma || c.marks.comma, l.marks.point || c.marks.point
 		}
 	}
@@ -187,7 +187,7 @@ func (l *layout) findTimes(wide bool) error {
 	}
 	for _, alias := range timeAliases {
 		i := slices.IndexFunc(l.columns, func(c *column) bool { return strings.EqualFold(c.name, alias) && !c.forced && !c.small })
-		if i >= 0 && l.special["time"] == nil {
+		if i >= 0 && l.special["time"] == nil && l.special["values"] == nil {
 			l.special["time"] = l.columns[i]
 			l.columns = slices.Delete(l.columns, i, i+1)
 		}

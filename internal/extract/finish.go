@@ -181,6 +181,12 @@ func (in *input) experiments() ([]result.Experiment, error) {
 // listCases fills in the experiment's cases in order of appearance, and its executions' machine.
 func listCases(x *result.Experiment) error {
 	seen := map[string]bool{}
+	x.Cases = slices.DeleteFunc(x.Cases, func(planned result.Case) bool {
+		key := planned.Key()
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 	for i := range x.Executions {
 		e := &x.Executions[i]
 		if key := e.Case.Key(); !seen[key] {

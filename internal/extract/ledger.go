@@ -63,6 +63,14 @@ func (l *ledger) experiment(o *origin) *result.Experiment {
 	return x
 }
 
+// plan keeps a case's place in tables although its runs are filed only later.
+func (l *ledger) plan(o *origin) {
+	x := l.experiment(o)
+	if n := len(x.Cases); n == 0 || x.Cases[n-1].Benchmark != o.Benchmark || !slices.Equal(x.Cases[n-1].Params, o.Params) {
+		x.Cases = append(x.Cases, o.Case)
+	}
+}
+
 func (l *ledger) start(x *result.Experiment, o *origin, repeat int) *result.Execution {
 	l.sink.in.countRun()
 	e := newExecution(o.Case)

@@ -22,10 +22,10 @@ func readOwnJSON(s *sink, d *document) error {
 		Experiment *result.Identity
 		Results    []struct {
 			result.Summary
-			Role *result.Role
+			Role *result.Role `json:"role"`
 			// Judged shows that the writer knew of roles, and so left this one out on purpose.
-			Judged *bool
-			Values []result.Number
+			Judged *bool           `json:"judged"`
+			Values []result.Number `json:"values"`
 		}
 		Failures []result.Failure
 	}

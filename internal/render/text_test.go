@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"math"
 	"strconv"
@@ -13,6 +14,9 @@ import (
 
 	"steadybench/internal/unit"
 )
+
+// The property tests draw the same inputs every time; -rapid.seed=0 draws new ones.
+var _ = flag.Set("rapid.seed", "1")
 
 func TestPlainLetsNoControlCodeThrough(t *testing.T) {
 	for text, want := range map[string]string{
