@@ -118,7 +118,7 @@ func (im *importer) read(ctx context.Context, name string, labels source.Labels)
 	if labels.Suite+labels.Machine+labels.Commit+labels.Tags.String()+strings.Join(labels.Parsing, "") != "" {
 		return fmt.Errorf("%s is a store, whose experiments are merged as they are; import it without flags", location)
 	}
-	from, err := store.OpenToRead(ctx, location)
+	from, err := store.OpenToMerge(ctx, location)
 	if err == nil {
 		im.stores = append(im.stores, namedStore{store.HidePassword(name), from})
 	}

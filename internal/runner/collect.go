@@ -90,31 +90,12 @@ func (r *run) parse(step string, options extract.Options, streams ...io.Reader) 
 		return
 	}
 	for _, found := range printed.Runs {
-		into := r.runFor(found.Case.Params)
+		into := r.execution.RunFor(found.Case.Params)
 		for _, m := range found.Measurements {
 			m.Name = prefixed(step, m.Name)
 			into.Measurements = append(into.Measurements, m)
 		}
 	}
-}
-
-// runFor returns the run of the process's case with the printed parameters added. Where the suite
-// has a parameter of the same name and another value, the printed one gets a name of its own.
-func (r *run) runFor(printed result.Params) *result.Run {
-	e := &r.execution
-	c := e.Case
-	for _, p := range printed {
-		if declared, ok := e.Case.Lookup(p.Name); ok && declared != p.Value {
-			p.Name = "printed_" + p.Name
-		}
-		c.Params = c.Params.With(p.Name, p.Value)
-	}
-	key := c.Key()
-	i := slices.IndexFunc(e.Runs, func(run result.Run) bool { return run.Case.Key() == key })
-	if i < 0 {
-		i, e.Runs = len(e.Runs), append(e.Runs, result.Run{Case: c})
-	}
-	return &e.Runs[i]
 }
 
 func prefixed(step, name string) string {

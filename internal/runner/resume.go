@@ -51,7 +51,9 @@ func Resume(ctx context.Context, s *store.Store, stored, fresh *result.Experimen
 	}
 	if stored.Commit != fresh.Commit && stored.Commit != "" && fresh.Commit != "" && len(stored.Commits) == 0 {
 		files, err := git.ChangedFiles(ctx, repository, stored.Commit, fresh.Commit)
-		isCode := func(file string) bool { return path.Ext(file) != ".md" && path.Base(file) != filepath.Base(fresh.Origin) }
+		isCode := func(file string) bool {
+			return path.Ext(file) != ".md" && path.Base(file) != filepath.Base(fresh.Origin)
+		}
 		if err != nil || slices.ContainsFunc(files, isCode) {
 			return nil, refuse(fmt.Sprintf("the code has moved from commit %s to %s", git.Short(stored.Commit), git.Short(fresh.Commit)))
 		}

@@ -65,4 +65,3 @@ func overridden(m result.Measurement, overrides []result.Metric) result.Measurem
 	}
 	return m
 }
-

@@ -14,6 +14,7 @@ import (
 
 	"steadybench/internal/extract"
 	"steadybench/internal/result"
+	"steadybench/internal/textfile"
 )
 
 const stdinName = "-"
@@ -23,6 +24,11 @@ func (r Reader) path(name string) string {
 		return name
 	}
 	return r.Dir + string(filepath.Separator) + name // Join would resolve .. across links wrongly
+}
+
+func (r Reader) exists(name string) bool {
+	_, err := os.Stat(r.path(name))
+	return err == nil
 }
 
 func (r Reader) loadFiles(source string) ([]result.Experiment, error) {
@@ -84,7 +90,7 @@ func (r Reader) eachFile(source string, read func(name string) error) (result.No
 	}
 	var passed []string
 	for _, name := range names {
-		if err := read(name); err != nil {
+		if err := read(name); errors.Is(err, extract.ErrNothingFound) || errors.Is(err, textfile.ErrNotText) {
 			passed = append(passed, name)
 		} else if err != nil {
 			return nil, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -66,7 +65,7 @@ func (r Reader) noMatch(source string, location store.Location) error {
 	if r.Suite != "" {
 		what += fmt.Sprintf(" of the suite %q", r.Suite)
 	}
-	if _, err := os.Stat(r.path(source)); err == nil && IsReference(source) {
+	if IsReference(source) && r.exists(source) {
 		hint = "for the file of that name, write ./" + source
 	}
 	return fmt.Errorf("%s has no such %s; %s", location, what, hint)

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"path"
 
 	"steadybench/internal/extract"
 	"steadybench/internal/result"
@@ -29,7 +29,7 @@ func (r Reader) reparse(ctx context.Context, s *store.Store, x *result.Experimen
 		if len(options.Patterns) == 0 {
 			return nil
 		}
-		options.Formats = []string{"none"} // what was detected then stays as the suite had it
+		options.Formats = []string{extract.None} // what was detected then stays as the suite had it
 	}
 	for i := range x.Executions {
 		if e := &x.Executions[i]; e.Status == result.OK {
@@ -68,23 +68,44 @@ func reparseFile(x *result.Experiment, file io.Reader, options extract.Options) 
 	return nil
 }
 
+// resultFiles is the folder, in the names of logs, of the files that a suite's `read` names. Any
+// other folder is a step.
+const resultFiles = "files"
+
 // reparseExecution adds the metrics found now to those that the execution has, or replaces them.
 func reparseExecution(e *result.Execution, logs []store.Log, options extract.Options) error {
-	streams := make([]io.Reader, len(logs))
-	for i, log := range logs {
-		streams[i] = log.Content
+	folders, streams := []string{"."}, map[string][]io.Reader{}
+	for _, log := range logs {
+		folder := path.Dir(log.Name)
+		if streams[folder] = append(streams[folder], log.Content); folder != folders[len(folders)-1] && folder != "." {
+			folders = append(folders, folder)
+		}
 	}
-	printed, err := extract.Process(options, streams...)
-	if err != nil {
-		return err
+	failure, found := "", false
+	for _, folder := range folders {
+		printed, err := extract.Process(options, streams[folder]...)
+		if err != nil {
+			return err
+		}
+		prefix := folder + "_"
+		if folder == "." || folder == resultFiles {
+			prefix = ""
+		}
+		adopt(e, printed, prefix)
+		failure, found = cmp.Or(printed.Failure, failure), found || printed.Failure == ""
 	}
+	if !found {
+		e.Notes.Add("in the stored output, " + failure)
+	}
+	return nil
+}
+
+func adopt(e *result.Execution, printed extract.Printed, prefix string) {
 	e.Notes.Add(printed.Notes...)
-	if printed.Failure != "" {
-		e.Notes.Add("in the stored output: " + printed.Failure)
-	}
 	for _, found := range printed.Runs {
-		run := runFor(e, found.Case.Params)
+		run := e.RunFor(found.Case.Params)
 		for _, m := range found.Measurements {
+			m.Name = prefix + m.Name
 			if stored := run.Find(m.Name); stored != nil {
 				m.Better, m.Margin = cmp.Or(stored.Better, m.Better), stored.Margin
 				*stored = m
@@ -93,21 +114,4 @@ func reparseExecution(e *result.Execution, logs []store.Log, options extract.Opt
 			}
 		}
 	}
-	return nil
-}
-
-// runFor returns the execution's run for a case that it printed, and adds one if there is none.
-func runFor(e *result.Execution, printed result.Params) *result.Run {
-	c := e.Case
-	for _, p := range printed {
-		if _, declared := c.Params.Get(p.Name); !declared {
-			c.Params = c.Params.With(p.Name, p.Value)
-		}
-	}
-	key := c.Key()
-	i := slices.IndexFunc(e.Runs, func(run result.Run) bool { return run.Case.Key() == key })
-	if i < 0 {
-		i, e.Runs = len(e.Runs), append(e.Runs, result.Run{Case: c})
-	}
-	return &e.Runs[i]
 }

@@ -103,6 +103,10 @@ func Values(e *result.Execution, run *result.Run) formula.Values {
 }
 
 func derive(e *result.Execution, run *result.Run, metric result.Metric, expr *formula.Expr) error {
+	if slices.Contains(expr.Names(), metric.Name) {
+		e.Notes.Add(metric.Name + " stays as it was stored, because its expression replaced the printed value that it uses")
+		return nil
+	}
 	value, known, err := expr.Number(Values(e, run))
 	if known {
 		*run.Find(metric.Name) = result.Single(metric, value)

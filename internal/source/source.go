@@ -34,6 +34,9 @@ func (r Reader) LoadAll(ctx context.Context, source string) ([]result.Experiment
 }
 
 func (r Reader) load(ctx context.Context, source string, reach Reach) ([]result.Experiment, error) {
+	if store.IsAddress(source) && !IsReference(source) && !r.exists(source) {
+		return nil, fmt.Errorf("%s: give a server with --store, and then a source such as @latest", store.HidePassword(source))
+	}
 	if !r.IsStored(ctx, source) {
 		return r.loadFiles(source)
 	}

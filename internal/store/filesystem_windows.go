@@ -16,5 +16,5 @@ func onNetwork(path string) bool {
 
 func canWrite(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode()&0o200 != 0
+	return err == nil && (info.IsDir() || info.Mode()&0o200 != 0)
 }

@@ -69,7 +69,7 @@ func connectServer(ctx context.Context, l Location, mode access) (*connection, e
 	c.patience = deliveryPatience
 	version, err := c.formatVersion(ctx)
 	c.patience = statementPatience
-	if err == nil && mode == forReading {
+	if err == nil && mode != forWriting {
 		err = readable(version)
 	} else if err == nil {
 		err = c.upgrade(ctx, version)

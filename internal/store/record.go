@@ -16,6 +16,7 @@ type record struct {
 	Commit    text        `json:"commit,omitempty"`
 	Round     int         `json:"round,omitempty"`
 	Attempt   int         `json:"attempt,omitempty"`
+	Trial     int         `json:"trial,omitempty"`
 	Sitting   text        `json:"sitting,omitempty"`
 	Start     time.Time   `json:"start,omitzero"`
 	Status    text        `json:"status"`
@@ -34,7 +35,7 @@ type storedRun struct {
 func packRecord(e *result.Execution) *record {
 	return &record{
 		storedCase: packCase(e.Case), Target: escape(e.Target), Machine: escape(e.Machine), Node: escape(e.Node),
-		Commit: escape(e.Commit), Round: e.Round, Attempt: e.Attempt, Sitting: escape(e.Sitting), Start: e.Start,
+		Commit: escape(e.Commit), Round: e.Round, Attempt: e.Attempt, Trial: e.Trial, Sitting: escape(e.Sitting), Start: e.Start,
 		Status: escape(string(e.Status)), Reason: escape(e.Reason), Tail: escape(e.Tail), Throttled: e.Throttled,
 		Notes: convert(e.Notes, escape),
 		Runs: convert(e.Runs, func(run result.Run) storedRun {
@@ -51,7 +52,7 @@ func (r *record) unpack(uid text) result.Execution {
 	own := r.storedCase.unpack()
 	return result.Execution{
 		UID: uid.original(), Case: own, Target: r.Target.original(), Machine: r.Machine.original(), Node: r.Node.original(),
-		Commit: r.Commit.original(), Round: r.Round, Attempt: r.Attempt, Sitting: r.Sitting.original(), Start: r.Start,
+		Commit: r.Commit.original(), Round: r.Round, Attempt: r.Attempt, Trial: r.Trial, Sitting: r.Sitting.original(), Start: r.Start,
 		Status: result.Status(r.Status.original()), Reason: r.Reason.original(), Tail: r.Tail.original(), Throttled: r.Throttled,
 		Notes: convert(r.Notes, text.original),
 		Runs: convert(r.Runs, func(stored storedRun) result.Run {

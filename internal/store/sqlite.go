@@ -33,7 +33,7 @@ var sqliteDialect = &dialect{
 func IsFile(ctx context.Context, path string) bool {
 	const smallestPage = 512
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+	if err != nil || !info.Mode().IsRegular() || info.Size() < smallestPage {
 		return false
 	}
 	if info.Size()%smallestPage != 0 && filepath.Ext(path) != ".db" {
@@ -51,23 +51,28 @@ func IsFile(ctx context.Context, path string) bool {
 func connectFile(ctx context.Context, l Location, mode access) (*connection, error) {
 	info, err := os.Stat(l.file)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && mode == forReading:
+	case missing && mode != forWriting:
 		return nil, ErrNoStore
 	case missing:
-		err = l.makeFolder()
+		if err = l.makeFolder(); err == nil && !canWrite(filepath.Dir(l.file)) {
+			err = fs.ErrPermission
+		}
 	case err == nil && info.IsDir():
 		err = fmt.Errorf("it is a folder; name a file, such as %s", filepath.Join(l.file, fileName))
 	case err == nil && (!info.Mode().IsRegular() || info.Size() == 1): // SQLite takes one byte for an empty database
 		err = errForeign
-	case err == nil && mode == forWriting && !canWrite(l.file):
+	case err == nil && mode == forWriting && !canChange(l.file):
 		err = fs.ErrPermission
 	}
 	if err != nil {
 		return nil, err
 	}
 	settings := "mode=rwc"
-	if mode == forReading {
+	if mode != forWriting {
 		settings = readSettings(l.file)
+	}
+	if mode == forMerging {
+		settings += "&_pragma=writable_schema(1)" // also waives the check of the file's length
 	}
 	c, err := dialFile(ctx, l.file, settings)
 	if err != nil {
@@ -102,12 +107,15 @@ func readSettings(path string) string {
 	switch {
 	case err == nil:
 		return "mode=ro" // a writer is at work or was killed; its log is not ours to fold in
-	case canWrite(path):
+	case canChange(path):
 		return "mode=rw&_pragma=query_only(1)" // only so does SQLite remove its side files again
 	default:
 		return "mode=ro&immutable=1" // side files of ours would be impossible, or lock the owner out
 	}
 }
+
+// canChange reports whether we may write to a file, and put SQLite's side files beside it.
+func canChange(path string) bool { return canWrite(path) && canWrite(filepath.Dir(realPath(path))) }
 
 // realPath follows links, as SQLite does to place its side files.
 func realPath(path string) string {
@@ -133,7 +141,7 @@ func setUpFile(ctx context.Context, c *connection, path string, mode access) err
 	if err != nil {
 		return err
 	}
-	if mode == forReading {
+	if mode != forWriting {
 		return readable(version)
 	}
 	if err := chooseJournal(c.outside(ctx), isNew, os.Getenv(networkVariable) != "" || onNetwork(path)); err != nil {

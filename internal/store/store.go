@@ -27,6 +27,10 @@ func Open(ctx context.Context, l Location) (*Store, error) { return open(ctx, l,
 // OpenToRead opens a store without creating or changing anything. A missing one gives ErrNoStore.
 func OpenToRead(ctx context.Context, l Location) (*Store, error) { return open(ctx, l, forReading) }
 
+// OpenToMerge is OpenToRead for the source of a Merge. It also opens a file that was cut short, so
+// that the rest of it can be saved.
+func OpenToMerge(ctx context.Context, l Location) (*Store, error) { return open(ctx, l, forMerging) }
+
 // OpenLocal opens the SQLite file that a sweep writes to: the store itself, or for a server an
 // outbox, from which Deliver forwards the runs. It does not contact the server.
 func OpenLocal(ctx context.Context, l Location) (*Store, error) {
@@ -48,6 +52,7 @@ type access int
 
 const (
 	forReading access = iota
+	forMerging
 	forWriting
 )
 
