@@ -82,7 +82,7 @@ func (c *connection) greet(ctx context.Context, lease bool) error {
 		script: tidyFunction + remoteFunctions + c.transport.places() + ` && dir=${scratch%/}/steadybench-` + rand.Text()[:12] + ` &&
 			mkdir -m 700 "$dir" && echo $$ >"$dir/keeper" && trap 'tidy "$dir"' EXIT && trap exit HUP TERM PIPE &&
 			printf '%s\n' "dir=$dir" "home=$PWD" "state=$state" && describe`,
-		output: &said,
+		output: &said, manner: inShell,
 		then:   `while ` + read + ` line; do eval "$line"; done; exit`,
 	})
 	if err != nil {
@@ -127,7 +127,7 @@ func (c *connection) keep(line string, limit time.Duration) (Answer, error) {
 	ctx, cancel := context.WithTimeoutCause(c.alive, limit, silence(limit))
 	defer cancel()
 	var said strings.Builder
-	code, err := c.keeper.call(ctx, request{script: line, output: &said})
+	code, err := c.keeper.call(ctx, request{script: line, output: &said, manner: inShell})
 	if err != nil {
 		c.lose(err)
 	}
@@ -141,8 +141,8 @@ func (c *connection) finish(name string, grace time.Duration) error {
 	return err
 }
 
-// work runs a script in a subshell of the worker. When ctx ends first, the worker is ended with it.
-func (c *connection) work(ctx context.Context, script string, output io.Writer) (int, error) {
+// work has the worker run a script. When ctx ends first, the worker is ended with it.
+func (c *connection) work(ctx context.Context, r request) (int, error) {
 	if ctx.Err() != nil {
 		return 0, context.Cause(ctx)
 	}
@@ -151,7 +151,7 @@ func (c *connection) work(ctx context.Context, script string, output io.Writer) 
 	err := c.hireWorker(ctx)
 	var code int
 	if err == nil {
-		code, err = c.worker.call(ctx, request{script: "(eval " + shell.Quote(script) + ")", output: output})
+		code, err = c.worker.call(ctx, r)
 	}
 	if err == nil {
 		return code, nil
@@ -186,7 +186,7 @@ func (c *connection) hireWorker(ctx context.Context) (err error) {
 	defer cancel()
 	// adbd and sshd give each shell a process group of its own.
 	setup := fmt.Sprintf(`dir=%s; cd %s; echo "$$ ${dir##*/}-worker" >"$dir/worker.job"`, shell.Quote(c.dir), shell.Quote(c.facts["home"]))
-	_, err = c.worker.call(ctx, request{script: tidyFunction + remoteFunctions + setup, output: io.Discard})
+	_, err = c.worker.call(ctx, request{script: tidyFunction + remoteFunctions + setup, output: io.Discard, manner: inShell})
 	return err
 }
 

@@ -77,7 +77,7 @@ func (r *remote) Ask(ctx context.Context, script string) (Answer, error) {
 // askSlowly waits for as long as the connection is alive.
 func (r *remote) askSlowly(ctx context.Context, script string) (Answer, error) {
 	var said strings.Builder
-	code, err := r.connection.work(ctx, script, &said)
+	code, err := r.connection.work(ctx, request{script: script, output: &said, manner: gathered})
 	return Answer{Text: strings.ReplaceAll(said.String(), "\r", ""), Code: code}, err
 }
 
@@ -95,7 +95,7 @@ func (r *remote) download(ctx context.Context, script string, to io.Writer) erro
 	var code int
 	var err error
 	if r.connection.clean {
-		code, err = r.connection.work(ctx, script+" 2>/dev/null", to)
+		code, err = r.connection.work(ctx, request{script: script + " 2>/dev/null", output: to, manner: streamed})
 	} else {
 		encoded, encoder := io.Pipe()
 		decoded := make(chan error)
@@ -104,7 +104,7 @@ func (r *remote) download(ctx context.Context, script string, to io.Writer) erro
 			encoded.CloseWithError(err)
 			decoded <- err
 		}()
-		code, err = r.connection.work(ctx, "set -o pipefail; "+script+" 2>/dev/null | base64", encoder)
+		code, err = r.connection.work(ctx, request{script: "set -o pipefail; " + script + " 2>/dev/null | base64", output: encoder, manner: streamed})
 		encoder.Close()
 		err = errors.Join(err, <-decoded)
 	}

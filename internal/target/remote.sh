@@ -1,12 +1,22 @@
 # Functions for the shells on a remote target, which may have nothing but mksh and toybox.
 
+nl='
+'
+
+# say TEXT prints a line as it is. On Android, printf is a program that would have to be started.
+if [ -n "$KSH_VERSION" ]; then
+	say() { print -r -- "$1"; }
+else
+	say() { printf '%s\n' "$1"; }
+fi
+
 # program NAME prints the path of a program, and never a shell's own command.
 program() (
-	case $1 in */*) printf '%s\n' "$1" && exit ;; esac
+	case $1 in */*) say "$1" && exit ;; esac
 	IFS=:
 	set -f
 	for folder in $PATH; do
-		[ -f "$folder/$1" ] && [ -x "$folder/$1" ] && printf '%s\n' "$folder/$1" && exit
+		[ -f "$folder/$1" ] && [ -x "$folder/$1" ] && say "$folder/$1" && exit
 	done
 	exit 1
 )

@@ -25,7 +25,7 @@ func (r *remote) Exec(ctx context.Context, command Command) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
-	if !strings.Contains(report, "\nintact\n") {
+	if !strings.HasSuffix(report, "\nintact") {
 		r.connection.lose(lostError{"the target gave up waiting for us, or our temporary folder there was removed"})
 		return Exit{}, context.Cause(r.connection.alive)
 	}

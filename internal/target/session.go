@@ -57,18 +57,30 @@ func startSession(client *exec.Cmd) (*session, error) {
 type request struct {
 	script string
 	output io.Writer
+	manner manner
 	then   string // shell text that runs after the answer
 }
 
-// call runs a script in the shell itself, and returns its exit status. After any error, which is an
+// manner is shell text that runs $script and prints its output and status between markers made of $m.
+type manner string
+
+const (
+	// inShell lets a script change the shell itself.
+	inShell manner = `printf '\n%s<\n' $m; eval "$script" </dev/null 2>&1; printf '\n%s>%s\n' $m $?`
+	// streamed passes any amount of any bytes.
+	streamed manner = `printf '\n%s<\n' $m; (eval "$script") </dev/null 2>&1; printf '\n%s>%s\n' $m $?`
+	// gathered passes text, without its last line breaks, in one write. A second write would wake the
+	// transport during a run, and over TCP adbd holds it back for 40 ms.
+	gathered manner = `said=$(eval "$script" </dev/null 2>&1); say "$nl$m<$nl$said$nl$m>$?"`
+)
+
+// call runs a script and returns its exit status. After any error, which is an
 // ErrLost unless ctx ended or the output could not be written, the session is closed.
 func (s *session) call(ctx context.Context, r request) (int, error) {
 	defer context.AfterFunc(ctx, s.kill)()
 	marker := rand.Text()
-	// A failed write shows as a missing answer. The markers are printed in parts, so that a terminal's
-	// echo of this line is not taken for them.
-	_, _ = fmt.Fprintf(s.requests, `printf '\n%%s<\n' %s; eval %s </dev/null 2>&1; printf '\n%%s>%%s\n' %[1]s $?; %[3]s`+"\n",
-		marker, shell.Quote(r.script), r.then)
+	// A failed write shows as a missing answer.
+	_, _ = fmt.Fprintf(s.requests, "m=%s script=%s; %s; %s\n", marker, shell.Quote(r.script), r.manner, r.then)
 	output := bufio.NewWriterSize(r.output, 64<<10)
 	_, err := s.copyUntil(bufio.NewWriterSize(io.Discard, 16), marker+"<") // login banners and the like
 	var status string
