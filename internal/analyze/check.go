@@ -1,23 +1,22 @@
 package analyze
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"steadybench/internal/result"
-	"steadybench/internal/stats"
-	"steadybench/internal/unit"
 )
 
 // Check judges an experiment against the level that each of its series had before it. The history
 // must not hold the experiment's own points; those that come after it are ignored.
 func Check(history []result.Point, newest *result.Experiment, selection Selection, options CompareOptions, lineage Lineage) (Verdicts, error) {
+	return check(pointsBefore(history, newest, lineage), newest, selection, options, lineage)
+}
+
+func check(earlier []*result.Point, newest *result.Experiment, selection Selection, options CompareOptions, lineage Lineage) (Verdicts, error) {
 	samples, err := Samples([]result.Experiment{*newest}, selection)
 	if err != nil {
 		return Verdicts{}, err
 	}
-	earlier := pointsBefore(history, newest, lineage)
 	c := checker{newest: newest, earlier: earlier, options: options, used: map[*track]bool{}, hints: bisectHints{lineage: lineage}}
 	c.failedRuns, c.noHistory = len(FailuresOf(samples)), len(earlier) == 0
 	c.tracks, c.byKey = newTracks(earlier)
@@ -43,18 +42,49 @@ func Check(history []result.Point, newest *result.Experiment, selection Selectio
 	return c.Verdicts, nil
 }
 
-// CheckAgainst is Compare for a gate, with the commands that find the commit behind each change.
+// CheckAgainst judges an experiment against others that the user chose. One is compared run by
+// run. Several are a history, whenever they were made: pooling their runs would hide the noise
+// from one experiment to the next.
 func CheckAgainst(base []result.Experiment, newest *result.Experiment, selection Selection, options CompareOptions, lineage Lineage) (Verdicts, error) {
-	v, err := Compare(base, []result.Experiment{*newest}, selection, options)
-	if err != nil || len(base) != 1 {
+	if len(base) > 1 {
+		earlier := pointersTo(PointsOf(base))
+		lineage.arrange(earlier)
+		v, err := check(earlier, newest, selection, options, lineage)
+		v.noHistory = false // it was asked for, so its absence is no pass
 		return v, err
 	}
+	v, err := Compare(base, []result.Experiment{*newest}, selection, options)
 	hints := bisectHints{lineage: lineage}
 	hints.meetAll(newest)
 	for i := range v.Comparisons {
 		hints.addTo(&v.Comparisons[i], base[0].Commit, newest)
 	}
-	return v, nil
+	return v, err
+}
+
+// Newest returns the position of the latest experiment. One without a time counts as later than
+// those given before it.
+func Newest(experiments []result.Experiment) int {
+	newest, latest := 0, experiments[0].Time
+	for i := range experiments {
+		if t := experiments[i].Time; t.IsZero() {
+			newest = i
+		} else if !t.Before(latest) {
+			newest, latest = i, t
+		}
+	}
+	return newest
+}
+
+// NoteHosts records what changed on each machine between two experiments, such as its driver.
+func (v *Verdicts) NoteHosts(before, after *result.Experiment) {
+	for _, base := range before.Hosts {
+		for _, next := range after.Hosts {
+			if base.Machine == next.Machine && base.Target == next.Target {
+				v.Differences = append(v.Differences, hostDifferences(base, next)...)
+			}
+		}
+	}
 }
 
 func (h *bisectHints) meetAll(x *result.Experiment) {
@@ -78,137 +108,4 @@ func pointsBefore(history []result.Point, newest *result.Experiment, lineage Lin
 	}
 	lineage.arrange(points)
 	return points[:slices.Index(points, mark)]
-}
-
-type checker struct {
-	Verdicts
-	newest  *result.Experiment
-	earlier []*result.Point
-	options CompareOptions
-	hints   bisectHints
-
-	tracks []*track
-	byKey  map[trackKey]*track
-	used   map[*track]bool
-	// namesakes has the last point of every series of a case and metric, wherever it was measured.
-	namesakes map[sampleKey][]*result.Point
-
-	evidence    []evidence
-	goodCommits []string // in step with evidence: the last commit that was at the level
-}
-
-func (c *checker) add(s *Sample) error {
-	if s.Judged && len(s.Observations) == 0 {
-		c.unmatched(s.Case, s.Metric.Name, everyRunFailed, true)
-	}
-	var machines []string
-	values := map[string][]float64{}
-	for _, o := range s.Observations {
-		machine := o.Execution.Machine
-		if values[machine] == nil {
-			machines = append(machines, machine)
-		}
-		values[machine] = append(values[machine], o.Value)
-	}
-	key := trackKey{suite: c.newest.Suite, caseKey: identity(s.Case), metric: s.Metric.Name}
-	key.over, key.under = unit.Dimensions(s.Metric.Unit)
-	for _, key.machine = range machines {
-		t := c.byKey[key]
-		c.used[t] = true
-		switch {
-		case !s.Judged || c.noHistory:
-		case t != nil:
-			c.weigh(t, s, values[key.machine])
-			if len(machines) > 1 {
-				c.evidence[len(c.evidence)-1].Machine = new(key.machine)
-			}
-		default:
-			if err := c.addNew(s, key); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// identity is the key of a case without the target and commit that a table adds to it.
-func identity(c result.Case) string {
-	c.Params = c.Params.Without(result.TargetName, result.CommitName)
-	return c.Key()
-}
-
-// addNew lists a sample that has no series, and says so if one differs only in where it belongs.
-func (c *checker) addNew(s *Sample, key trackKey) error {
-	reason := "no history yet"
-	for _, other := range c.namesakes[sampleKey{key.caseKey, key.metric}] {
-		switch {
-		case other.Suite != key.suite:
-			reason = "its history is of another suite; --suite names a file's"
-		case other.Machine != key.machine:
-			reason = "its history is from another machine; --machine on run or import joins them"
-		default:
-			return fmt.Errorf("%s: %s is in %q now and was in %q, and the two units do not convert",
-				s.Case.Label(), s.Metric.Name, s.Metric.Unit, other.Metric.Unit)
-		}
-	}
-	c.unmatched(s.Case, s.Metric.Name, reason, false)
-	return nil
-}
-
-func (c *checker) weigh(t *track, s *Sample, values []float64) {
-	summaries := t.summaries(s.Metric.Unit)
-	typical, last := level(summaries, stats.Steps(meansOf(summaries)))
-	m := stats.Describe(values)
-	e := evidence{margin: c.options.marginOf(s.Metric), ofHistory: true, Comparison: result.Comparison{
-		Case: s.Case, Metric: s.Metric.Name, Unit: s.Metric.Unit, Better: cmp.Or(s.Metric.Better, t.last().Metric.Better),
-		Base: side(cmp.Or(c.options.BaseLabel, "history"), meansOf(typical)), New: side(cmp.Or(c.options.NewLabel, "new"), values),
-		Notes: slices.Clone(s.Notes),
-	}}
-	e.Base.Experiments, e.Base.Runs = len(typical), 0
-	for _, point := range typical {
-		e.Base.Runs += point.N
-	}
-	e.contrast = stats.AgainstLevel(typical, stats.Summary{N: m.N, Mean: m.Mean(), SD: m.SD()}, e.margin)
-	switch {
-	case len(typical) == 1:
-		e.Notes.Add("with one earlier experiment, the noise from one experiment to the next is not known, and can pass for a change")
-	case len(typical) < stats.ShortLevel:
-		e.Notes.Add(fmt.Sprintf("the level rests on fewer than %d experiments, so its noise is only roughly known", stats.ShortLevel))
-	}
-	c.evidence, c.goodCommits = append(c.evidence, e), append(c.goodCommits, t.points[last].Commit)
-}
-
-// addVanished lists what the previous experiment of this suite and machine measured, and this one
-// does not.
-func (c *checker) addVanished(selection Selection) error {
-	rows, behind := trackRows(c.tracks)
-	tracks, err := selectTracks(rows, behind, selection)
-	if err != nil {
-		return err
-	}
-	previous := map[string]*result.Point{}
-	for e := range c.newest.Standing() {
-		previous[e.Machine] = nil
-	}
-	for _, p := range c.earlier {
-		if _, here := previous[p.Machine]; here && p.Suite == c.newest.Suite {
-			previous[p.Machine] = p
-		}
-	}
-	failed := map[string]bool{}
-	for _, u := range c.Unmatched {
-		failed[identity(u.Case)] = failed[identity(u.Case)] || u.Owed
-	}
-	owed := owedBy([]result.Experiment{*c.newest})
-	for _, t := range tracks {
-		p := t.last()
-		if t.judged && !c.used[t] && sameExperiment(p, previous[p.Machine]) && !failed[p.Case.Key()] {
-			c.unmatched(p.Case, p.Metric.Name, "measured last time, but not now", owed(p.Case))
-		}
-	}
-	return nil
-}
-
-func sameExperiment(a, b *result.Point) bool {
-	return b != nil && a.Suite == b.Suite && a.ExperimentUID == b.ExperimentUID && a.Time.Equal(b.Time) && a.Commit == b.Commit
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // CompareBy judges each value of by against the first, all else being equal. It may be a
-// parameter, or benchmark, target or commit. The verdicts on an experiment that could stop early
-// are at the level that its stopping rule had to spend.
+// parameter, the benchmark, or an origin (see Selection.Apart). The verdicts on an experiment that
+// could stop early are at the level that its stopping rule had to spend.
 func CompareBy(experiments []result.Experiment, by string, selection Selection, options CompareOptions) (Verdicts, error) {
 	s, err := newSweep(experiments, by, selection, options)
 	if err != nil {
@@ -26,6 +26,15 @@ func CompareBy(experiments []result.Experiment, by string, selection Selection, 
 	return v, nil
 }
 
+// Varying lists what CompareBy could go by.
+func Varying(experiments []result.Experiment) []string {
+	s, err := newSweep(experiments, "", Selection{}, CompareOptions{})
+	if err != nil {
+		return nil
+	}
+	return s.varying()
+}
+
 // sweep is the judged samples of cases that ran together.
 type sweep struct {
 	samples   []Sample
@@ -36,7 +45,10 @@ type sweep struct {
 }
 
 func newSweep(experiments []result.Experiment, by string, selection Selection, options CompareOptions) (*sweep, error) {
-	selection.Sort, selection.along = nil, by // the first value is the first planned
+	selection.Sort = nil // the first value is the first planned
+	if origin := []string{by}; by != "" && checkApart(experiments, origin) == nil {
+		selection.Apart = origin
+	}
 	samples, err := Samples(experiments, selection)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,8 @@ import (
 const strayChance = 0.001
 
 // History gives a series for each suite, case, metric and machine, with its change points.
-func History(points []result.Point, selection Selection, lineage Lineage) ([]result.Series, error) {
+// The margin decides only which movements between change points get a note.
+func History(points []result.Point, selection Selection, options CompareOptions, lineage Lineage) ([]result.Series, error) {
 	all, _ := newTracks(pointersTo(points))
 	for _, t := range all {
 		lineage.arrange(t.points)
@@ -32,12 +33,12 @@ func History(points []result.Point, selection Selection, lineage Lineage) ([]res
 	}
 	series := make([]result.Series, len(tracks))
 	for i, t := range tracks {
-		series[i] = t.series(&hints)
+		series[i] = t.series(options.marginOf(t.metric), &hints)
 	}
 	return series, nil
 }
 
-func (t *track) series(hints *bisectHints) result.Series {
+func (t *track) series(margin float64, hints *bisectHints) result.Series {
 	last, summaries := t.last(), t.summaries(t.metric.Unit)
 	s := result.Series{
 		Suite: last.Suite, Case: last.Case, Metric: t.metric.Name, Unit: t.metric.Unit, Better: t.metric.Better,
@@ -60,7 +61,7 @@ func (t *track) series(hints *bisectHints) result.Series {
 	if len(steps) > 0 {
 		since = steps[len(steps)-1].Index
 	}
-	s.Notes = levelNotes(summaries[since:], CompareOptions{Margin: DefaultMargin}.marginOf(t.metric))
+	s.Notes = levelNotes(summaries[since:], margin)
 	return s
 }
 

@@ -45,7 +45,7 @@ func (r ranks) of(name string) int {
 func place(experiments []result.Experiment, sel Selection) []placed {
 	var all []placed
 	cases, positions := ranks{}, map[*result.Experiment]int{}
-	byCommit := slices.Contains(slices.Concat(sel.names(), sel.Apart), result.CommitName) || sel.along == result.CommitName
+	byCommit := slices.Contains(slices.Concat(sel.names(), sel.Apart), result.CommitName)
 	for i := range experiments {
 		x := &experiments[i]
 		positions[x] = i

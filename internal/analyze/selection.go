@@ -19,8 +19,6 @@ type Selection struct {
 	Higher, Lower []string      // metrics whose direction the user gave
 	Sort          []string      // metrics (best first) or parameters; a leading "-" reverses
 	Apart         []string      // origins whose runs are not pooled: source, machine, commit, target or a tag
-
-	along string // what a comparison goes by; naming the commit keeps commits apart
 }
 
 // names lists the parameters and metrics that Where and Sort use.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"steadybench/internal/result"
@@ -18,6 +19,19 @@ const levelPoints = 30
 type Lineage struct {
 	Order      map[string]int    // of the commits that git knows, as git.Order gives it
 	SuiteFiles map[string]string // by the suite's name, for bisect commands
+}
+
+// PointsOf returns the points of experiments. Those of a file, which have no UID, get their
+// experiment's position in its place.
+func PointsOf(experiments []result.Experiment) []result.Point {
+	var points []result.Point
+	for i := range experiments {
+		for _, p := range experiments[i].Points() {
+			p.ExperimentUID = cmp.Or(p.ExperimentUID, strconv.Itoa(i))
+			points = append(points, p)
+		}
+	}
+	return points
 }
 
 // Commits lists the points' commits, each once.

@@ -65,7 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.runCommand(), a.initCommand(),
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
-			a.tableCommand(),
+			a.tableCommand(), a.compareCommand(), a.historyCommand(), a.checkCommand(),
 		}},
 		{groupStore, "Manage the store:", []*cobra.Command{
 			a.listCommand(), a.logsCommand(), a.importCommand(), a.rmCommand(),

@@ -33,7 +33,9 @@ func (a *app) listCommand() *cobra.Command {
   steadybench list --suite decode --tag branch=main
   steadybench list --format json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context(), &f, cmd.Flags().Changed("limit")) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.list(cmd.Context(), &f, cmd.Flags().Changed("limit"))
+		},
 	}
 	f.output.register(cmd, render.TableFormats)
 	cmd.Flags().StringVar(&f.suite, "suite", "", "only the experiments of the suite `NAME`")

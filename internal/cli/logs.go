@@ -34,7 +34,9 @@ A terminal gets the text without control codes. A pipe or a file gets the exact 
 		Example: `  steadybench logs @latest --failed
   steadybench logs @12 --where 'threads == 4' --run 3`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.logs(cmd.Context(), &f, append(args, "@latest")[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.logs(cmd.Context(), &f, append(args, "@latest")[0])
+		},
 	}
 	cmd.Flags().StringVar(&f.suite, "suite", "", "look only at the experiments of the suite `NAME`")
 	cmd.Flags().StringVar(&f.where, "where", "", "only the runs for which `EXPR` holds, such as 'threads > 1'")

@@ -297,6 +297,8 @@ func (r *runCommand) planner(schedule runner.Schedule) runner.Planner {
 	stop := analyze.StopPlan{MaxRuns: r.plan.MaxRuns, Margin: r.compare.Margin, By: r.plan.By.Value, Correction: r.compare.Correction}
 	return runner.Auto{
 		Schedule: schedule, Looks: stats.Looks(stop.MaxRuns),
-		Settled: func(x *result.Experiment, rounds int) (bool, error) { return analyze.Settled(x, r.selection, stop, rounds) },
+		Settled: func(x *result.Experiment, rounds int) (bool, error) {
+			return analyze.Settled(x, r.selection, stop, rounds)
+		},
 	}
 }

@@ -1,0 +1,145 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"steadybench/internal/result"
+	"steadybench/internal/stats"
+	"steadybench/internal/unit"
+)
+
+// checker matches an experiment's samples with their series.
+type checker struct {
+	Verdicts
+	newest  *result.Experiment
+	earlier []*result.Point
+	options CompareOptions
+	hints   bisectHints
+
+	tracks []*track
+	byKey  map[trackKey]*track
+	used   map[*track]bool
+	// namesakes has the last point of every series of a case and metric, wherever it was measured.
+	namesakes map[sampleKey][]*result.Point
+
+	evidence    []evidence
+	goodCommits []string // in step with evidence: the last commit that was at the level
+}
+
+func (c *checker) add(s *Sample) error {
+	if s.Judged && len(s.Observations) == 0 {
+		c.unmatched(s.Case, s.Metric.Name, everyRunFailed, true)
+	}
+	var machines []string
+	values := map[string][]float64{}
+	for _, o := range s.Observations {
+		machine := o.Execution.Machine
+		if values[machine] == nil {
+			machines = append(machines, machine)
+		}
+		values[machine] = append(values[machine], o.Value)
+	}
+	key := trackKey{suite: c.newest.Suite, caseKey: identity(s.Case), metric: s.Metric.Name}
+	key.over, key.under = unit.Dimensions(s.Metric.Unit)
+	for _, key.machine = range machines {
+		t := c.byKey[key]
+		c.used[t] = true
+		switch {
+		case !s.Judged || c.noHistory:
+		case t != nil:
+			c.weigh(t, s, values[key.machine])
+			if len(machines) > 1 {
+				c.evidence[len(c.evidence)-1].Machine = new(key.machine)
+			}
+		default:
+			if err := c.addNew(s, key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// identity is the key of a case without the target and commit that a table adds to it.
+func identity(c result.Case) string {
+	c.Params = c.Params.Without(result.TargetName, result.CommitName)
+	return c.Key()
+}
+
+// addNew lists a sample that has no series, and says so if one differs only in where it belongs.
+func (c *checker) addNew(s *Sample, key trackKey) error {
+	reason := "no history yet"
+	for _, other := range c.namesakes[sampleKey{key.caseKey, key.metric}] {
+		switch {
+		case other.Suite != key.suite:
+			reason = "its history is of another suite; --suite names a file's"
+		case other.Machine != key.machine:
+			reason = "its history is from another machine; --machine on run or import joins them"
+		default:
+			return fmt.Errorf("%s: %s is in %q now and was in %q, and the two units do not convert",
+				s.Case.Label(), s.Metric.Name, s.Metric.Unit, other.Metric.Unit)
+		}
+	}
+	c.unmatched(s.Case, s.Metric.Name, reason, false)
+	return nil
+}
+
+func (c *checker) weigh(t *track, s *Sample, values []float64) {
+	summaries := t.summaries(s.Metric.Unit)
+	typical, last := level(summaries, stats.Steps(meansOf(summaries)))
+	m := stats.Describe(values)
+	e := evidence{margin: c.options.marginOf(s.Metric), ofHistory: true, Comparison: result.Comparison{
+		Case: s.Case, Metric: s.Metric.Name, Unit: s.Metric.Unit, Better: cmp.Or(s.Metric.Better, t.last().Metric.Better),
+		Base: side(cmp.Or(c.options.BaseLabel, "history"), meansOf(typical)), New: side(cmp.Or(c.options.NewLabel, "new"), values),
+		Notes: slices.Clone(s.Notes),
+	}}
+	e.Base.Experiments, e.Base.Runs = len(typical), 0
+	for _, point := range typical {
+		e.Base.Runs += point.N
+	}
+	e.contrast = stats.AgainstLevel(typical, stats.Summary{N: m.N, Mean: m.Mean(), SD: m.SD()}, e.margin)
+	switch {
+	case len(typical) == 1:
+		e.Notes.Add("with one earlier experiment, the noise from one experiment to the next is not known, and can pass for a change")
+	case len(typical) < stats.ShortLevel:
+		e.Notes.Add(fmt.Sprintf("the level rests on fewer than %d experiments, so its noise is only roughly known", stats.ShortLevel))
+	}
+	c.evidence, c.goodCommits = append(c.evidence, e), append(c.goodCommits, t.points[last].Commit)
+}
+
+// addVanished lists what the previous experiment of this suite and machine measured, and this one
+// does not.
+func (c *checker) addVanished(selection Selection) error {
+	rows, behind := trackRows(c.tracks)
+	tracks, err := selectTracks(rows, behind, selection)
+	if err != nil {
+		return err
+	}
+	previous := map[string]*result.Point{}
+	for e := range c.newest.Standing() {
+		previous[e.Machine] = nil
+	}
+	for _, p := range c.earlier {
+		if _, here := previous[p.Machine]; here && p.Suite == c.newest.Suite {
+			previous[p.Machine] = p
+		}
+	}
+	failed := map[string]bool{}
+	for _, u := range c.Unmatched {
+		failed[identity(u.Case)] = failed[identity(u.Case)] || u.Owed
+	}
+	owed := owedBy([]result.Experiment{*c.newest})
+	for _, t := range tracks {
+		p := t.last()
+		if t.judged && !c.used[t] && sameExperiment(p, previous[p.Machine]) && !failed[p.Case.Key()] {
+			c.unmatched(p.Case, p.Metric.Name, "measured last time, but not now", owed(p.Case))
+		}
+	}
+	return nil
+}
+
+func sameExperiment(a, b *result.Point) bool {
+	return b != nil && a.ExperimentUID == b.ExperimentUID
+}

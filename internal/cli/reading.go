@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/render"
+	"steadybench/internal/result"
+	"steadybench/internal/source"
+	"steadybench/internal/store"
+)
+
+// readingFlags are those that compare, history and check share.
+type readingFlags struct {
+	output outputFlags
+	choose selectFlags
+	parse  parseFlags
+	margin marginFlag
+	suite  string
+}
+
+func (f *readingFlags) register(cmd *cobra.Command) {
+	f.output.register(cmd, render.TableFormats)
+	f.choose.register(cmd)
+	f.parse.registerForFiles(cmd)
+	f.margin.register(cmd)
+	cmd.Flags().StringVar(&f.suite, "suite", "", "look only at the stored experiments of the suite `NAME`; a file counts as one of them")
+}
+
+// reading is readingFlags, checked.
+type reading struct {
+	*app
+	out       output
+	selection analyze.Selection
+	reader    source.Reader
+	options   analyze.CompareOptions
+	notes     result.Notes // those of the experiments that were read
+}
+
+func (f *readingFlags) open(a *app) (r *reading, err error) {
+	r = &reading{app: a, reader: source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: f.suite, Stdin: a.In}}
+	var errs [4]error
+	r.out, errs[0] = f.output.open(a)
+	r.selection, errs[1] = f.choose.selection()
+	r.reader.Extract, errs[2] = f.parse.options()
+	r.options.Margin, errs[3] = f.margin.share()
+	return r, cmp.Or(errs[:]...)
+}
+
+func (r *reading) load(ctx context.Context, name string) ([]result.Experiment, error) {
+	experiments, err := r.reader.Load(ctx, name)
+	r.keepNotes(experiments)
+	return experiments, err
+}
+
+func (r *reading) keepNotes(experiments []result.Experiment) {
+	for i := range experiments {
+		r.notes.Add(experiments[i].Notes...)
+	}
+}
+
+// printVerdicts writes the verdicts, and their warnings to standard error.
+func (r *reading) printVerdicts(v *analyze.Verdicts, subject []result.Experiment) error {
+	v.Notes.Add(r.notes...)
+	err := r.out.write(func(w io.Writer, style render.Style) error {
+		if r.out.format != render.FormatJSON {
+			return render.Verdicts(w, v, r.out.format, style)
+		}
+		doc := result.Document{Schema: result.Schema}
+		if len(subject) == 1 {
+			doc.Experiment = subject[0].Identity()
+		}
+		v.AddTo(&doc)
+		return render.JSON(w, doc)
+	})
+	var notes render.Notes
+	render.AddVerdictNotes(&notes, v, r.out.format)
+	notes.Write(r.Err)
+	return err
+}
