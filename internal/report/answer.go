@@ -18,8 +18,8 @@ import (
 const mostFindings = 5
 
 func (r *report) answer() page.Section {
-	findings := r.findings()
-	blocks := []page.Block{r.headline(findings), r.tiles(findings)}
+	findings := byVerdict(r.judged)
+	blocks := []page.Block{r.headline(), r.tiles(findings)}
 	var lists []page.Block
 	for _, kind := range []struct {
 		title   string
@@ -35,13 +35,11 @@ func (r *report) answer() page.Section {
 	return page.Section{ID: "summary", Title: "Summary", Blocks: append(blocks, r.warnings()...)}
 }
 
-// findings sorts every comparison under its verdict, the largest change first.
-func (r *report) findings() map[result.Verdict][]judgement {
+// byVerdict sorts comparisons under their verdicts, the largest change first.
+func byVerdict(all []judgement) map[result.Verdict][]judgement {
 	findings := map[result.Verdict][]judgement{}
-	for _, set := range r.Comparisons {
-		for _, j := range judgements(set) {
-			findings[j.Verdict] = append(findings[j.Verdict], j)
-		}
+	for _, j := range all {
+		findings[j.Verdict] = append(findings[j.Verdict], j)
 	}
 	for _, found := range findings {
 		slices.SortStableFunc(found, func(a, b judgement) int {
@@ -54,7 +52,14 @@ func (r *report) findings() map[result.Verdict][]judgement {
 func findingList(title string, tone page.Tone, found []judgement) page.List {
 	list := page.List{Title: title, Tone: tone}
 	for _, j := range firstOf(found, mostFindings) {
-		list.Items = append(list.Items, page.Item{Text: j.label, Detail: j.Metric + ": " + j.fromTo(), Figure: j.change()})
+		item := page.Item{Text: j.label, Detail: j.Metric + ": " + j.fromTo(), Figure: j.change()}
+		if j.By == nil {
+			item.Detail += ", " + strings.ToLower(j.kind[:1]) + j.kind[1:]
+		}
+		if math.Abs(float64(j.ChangePct)) < j.MarginPct {
+			item.Detail += ", within the margin"
+		}
+		list.Items = append(list.Items, item)
 	}
 	if more := len(found) - mostFindings; more > 0 {
 		list.More = fmt.Sprintf("And %d more, under Comparisons.", more)
@@ -62,12 +67,14 @@ func findingList(title string, tone page.Tone, found []judgement) page.List {
 	return list
 }
 
-func (r *report) headline(findings map[result.Verdict][]judgement) page.Headline {
-	best := r.bestSentences()
-	if len(findings) == 0 {
-		return page.Headline{Text: best.Text, Detail: sentences(best.Detail, r.lastChange())}
+func (r *report) headline() page.Headline {
+	var all []string
+	for _, ofKind := range groupBy(r.judged, func(j judgement) string { return j.kind }) {
+		all = append(all, ofKind[0].kind+", "+verdictSentence(byVerdict(ofKind)))
 	}
-	return page.Headline{Text: verdictSentence(findings), Detail: sentences(best.Text, best.Detail, r.lastChange())}
+	best := r.bestSentences()
+	all = append(all, best.Text, best.Detail, r.lastChange())
+	return page.Headline{Text: all[0], Detail: sentences(all[1:]...)}
 }
 
 func verdictSentence(findings map[result.Verdict][]judgement) string {
@@ -142,11 +149,7 @@ func (r *report) tiles(findings map[result.Verdict][]judgement) page.Tiles {
 		}
 	}
 	if len(findings) > 0 {
-		total := 0
-		for _, found := range findings {
-			total += len(found)
-		}
-		of := "of " + render.Count(total, "comparison")
+		of := "of " + render.Count(len(r.judged), "comparison")
 		tiles = append(firstOf(tiles, 1),
 			countTile("Worse", len(findings[result.Regressed]), page.Bad, of),
 			countTile("Better", len(findings[result.Improved]), page.Good, of))

@@ -24,10 +24,10 @@ var (
 	}
 )
 
-// judgement is a comparison with its label.
+// judgement is a comparison with its label, and the title of its kind.
 type judgement struct {
 	*result.Comparison
-	label string
+	label, kind string
 }
 
 func judgements(set Comparisons) []judgement {
@@ -36,7 +36,7 @@ func judgements(set Comparisons) []judgement {
 	all := make([]judgement, len(set.Comparisons))
 	for i := range set.Comparisons {
 		c := &set.Comparisons[i]
-		all[i] = judgement{c, names.label(apart(*c))}
+		all[i] = judgement{c, names.label(apart(*c)), set.Title}
 		if c.By != nil {
 			step := displayValue(*c.By, c.Base.Label) + " → " + displayValue(*c.By, c.New.Label)
 			if *c.By != result.BenchmarkName {
@@ -84,22 +84,21 @@ func signed(v float64, size string) string {
 func (r *report) comparisons() page.Section {
 	section := page.Section{ID: "comparisons", Title: "Comparisons",
 		Intro: "Each mark is a change and each line its interval. A result is the same when it is shown to lie within the shaded margin, and inconclusive when the runs cannot tell."}
-	var all [][]judgement
-	var titles []string
-	for _, set := range r.Comparisons {
-		for _, ofMetric := range groupBy(judgements(set), func(j judgement) string { return j.Metric }) {
-			all, titles = append(all, ofMetric), append(titles, set.Title)
-		}
-	}
-	for i, ofMetric := range firstOf(all, r.limits.metrics) {
-		section.Blocks = append(section.Blocks, r.forest(titles[i], ofMetric))
+	all := r.forests()
+	for _, ofMetric := range firstOf(all, r.limits.metrics) {
+		section.Blocks = append(section.Blocks, r.forest(ofMetric))
 	}
 	section.Blocks = withNote(section.Blocks, leftOut(len(all), r.limits.metrics, "metric"))
 	return section
 }
 
+// forests groups the comparisons by kind and metric.
+func (r *report) forests() [][]judgement {
+	return groupBy(r.judged, func(j judgement) [2]string { return [2]string{j.kind, j.Metric} })
+}
+
 // forest draws one metric's comparisons around zero.
-func (r *report) forest(title string, all []judgement) page.Table {
+func (r *report) forest(all []judgement) page.Table {
 	if len(all) > 20 { // what needs attention must be in view, and must outlast a cut
 		slices.SortStableFunc(all, func(a, b judgement) int {
 			return slices.Index(verdictOrder, a.Verdict) - slices.Index(verdictOrder, b.Verdict)
@@ -108,7 +107,7 @@ func (r *report) forest(title string, all []judgement) page.Table {
 	shown := firstOf(all, r.limits.rows)
 	axis := changeAxis(shown)
 	table := page.Table{
-		Title: all[0].Metric, Subtitle: sentences(title+".", directionText(all[0].Better)),
+		Title: all[0].Metric, Subtitle: sentences(all[0].kind+".", directionText(all[0].Better)),
 		Keys: []chart.Key{chart.ShadeKey(fmt.Sprintf("margin, ±%.4g%%", all[0].MarginPct))},
 		Columns: []page.Column{
 			{Name: "Case"}, {Axis: &axis}, {Name: "Change", Layout: page.Numeric},

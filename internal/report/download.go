@@ -15,7 +15,7 @@ func (r *report) prepareDownloads() error {
 	for _, file := range []struct {
 		label, name string
 		detail      render.Detail
-	}{{"Summary CSV", "summary.csv", render.PerCase}, {"Runs CSV", "runs.csv", render.PerRun}} {
+	}{{"Runs CSV", "runs.csv", render.PerRun}, {"Summary CSV", "summary.csv", render.PerCase}} {
 		var content bytes.Buffer
 		if err := r.results.Write(&content, render.Options{Format: render.FormatCSV, Detail: file.detail}); err != nil {
 			return err
@@ -31,18 +31,19 @@ func (r *report) prepareDownloads() error {
 
 // downloads returns the files that fit in half of the page's size.
 func (r *report) downloads() []page.Download {
+	var fitting []page.Download
 	room := MaxBytes / 2
-	for i, file := range r.files {
-		if room -= len(file.Address); room < 0 {
-			return r.files[:i]
+	for _, file := range r.files {
+		if len(file.Address) < room {
+			fitting, room = append(fitting, file), room-len(file.Address)
 		}
 	}
-	return r.files
+	return fitting
 }
 
 func (r *report) downloadNote() string {
 	if len(r.downloads()) == len(r.files) {
 		return ""
 	}
-	return "The data is too large for this page to carry in full; steadybench table --per-run --format csv writes it."
+	return "A CSV file was too large for this page to carry; steadybench table --format csv writes it, with --per-run for every run."
 }

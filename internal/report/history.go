@@ -62,13 +62,13 @@ func (r *report) lastChange() string {
 	}
 	t := trends[0]
 	change := t.Changes[len(t.Changes)-1]
-	return fmt.Sprintf("The latest lasting change in the history: %s of %s %s by %s, %s ago.",
+	return fmt.Sprintf("The latest lasting change in the history: %s of %s %s (%s), %s ago.",
 		t.Metric, t.label, change.Verdict, percentText(float64(change.ChangePct)), render.Count(t.sinceChange(), "experiment"))
 }
 
 func (r *report) history() page.Section {
 	section := page.Section{ID: "history", Title: "History",
-		Intro: "One point for each experiment. A dashed line marks a lasting change, at the first experiment of the new level."}
+		Intro: "One point for each experiment. A dashed line marks a lasting change."}
 	trends := r.trends()
 	if len(trends) == 0 {
 		return section

@@ -24,7 +24,7 @@ func (r *report) readings() page.Section {
 	metrics := slices.DeleteFunc(slices.Clone(r.metrics), func(m *metric) bool { return !slices.ContainsFunc(m.rows, hasSteps) })
 	return page.Section{
 		ID: "readings", Title: "Readings",
-		Intro:  "What happened within a run, step by step. Long runs are thinned to their highs and lows, so every spike stays.",
+		Intro:  "What happened within a run, step by step, with the most uneven run in front. Long runs are thinned to their highs and lows, so every spike stays.",
 		Blocks: r.perMetric(1, metrics, r.readingCharts),
 	}
 }
@@ -73,6 +73,9 @@ func (r *report) readingCharts(m *metric) []page.Block {
 	for _, row := range firstOf(rows, most) {
 		blocks = append(blocks, readingChart(row))
 	}
+	if len(blocks) > 4 {
+		blocks = []page.Block{page.Grid{Blocks: blocks, Narrow: true}}
+	}
 	if note := leftOut(len(rows), most, "case"); note != "" {
 		blocks = append(blocks, page.Paragraph("These are the cases whose "+m.name+" is the most uneven. "+note))
 	}
@@ -80,10 +83,10 @@ func (r *report) readingCharts(m *metric) []page.Block {
 }
 
 func readingChart(row row) page.Figure {
-	figure := page.Figure{Title: row.Metric, Subtitle: row.label}
+	figure := page.Figure{Title: row.label}
 	runs := unevenFirst(row)
 	shown := newScale(row.Unit, []float64{float64(row.Mean)}).to
-	plot := chart.Plot{Name: "Readings of " + row.Metric + " for " + row.label, Height: 160}
+	plot := chart.Plot{Name: "Readings of " + row.Metric + " for " + row.label, Height: 130}
 	var extent chart.Extent
 	longest := 0
 	// Backwards, so that the most uneven run is drawn on top.
@@ -106,7 +109,7 @@ func readingChart(row row) page.Figure {
 	}
 	if len(runs) > 1 {
 		others := render.Count(min(len(runs), mostTraces)-1, "other run")
-		figure.Keys = append(figure.Keys, chart.StrokeKey(chart.Nth(0), runName(row, runs[0])+", the most uneven"), chart.StrokeKey(chart.Faint, others))
+		figure.Keys = append(figure.Keys, chart.StrokeKey(chart.Nth(0), runName(row, runs[0])), chart.StrokeKey(chart.Faint, others))
 	}
 	plot.X, plot.Y = chart.Counting("reading", longest), chart.Fitted(scale{to: shown}.title(row.Metric), extent)
 	figure.Charts = []template.HTML{plot.SVG()}
@@ -132,14 +135,14 @@ func trace(readings []float64, scale scale, run string, inFront bool) chart.Seri
 
 // warmupShade marks the readings that were skipped, or failing that, a clear warm-up that was not.
 func warmupShade(m *result.Measurement, readings []float64) ([]chart.Shade, []chart.Key) {
-	count, label := m.Skipped, "warm-up, left out of the value: "+render.Count(m.Skipped, "reading")
+	count, label := m.Skipped, fmt.Sprintf("warm-up, %d skipped", m.Skipped)
 	if count == 0 {
 		cut, steady := stats.VisibleWarmup(readings)
 		averaged := m.Reduce == "" || m.Reduce == result.ReduceMean
 		if cut == 0 || !steady || !averaged || !stats.Apart(stats.Describe(readings[:cut]), stats.Describe(readings[cut:])) {
 			return nil, nil
 		}
-		count, label = cut, "likely warm-up, still counted (see --skip): "+render.Count(cut, "reading")
+		count, label = cut, fmt.Sprintf("likely warm-up, %d still counted (see --skip)", cut)
 	}
 	return []chart.Shade{{From: 1, To: float64(count) + 0.5}}, []chart.Key{chart.ShadeKey(label)}
 }

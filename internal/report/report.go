@@ -26,7 +26,7 @@ type Input struct {
 
 // Comparisons are verdicts of one kind.
 type Comparisons struct {
-	Title string // what is compared with what
+	Title string // what they are set against, to start a sentence: "Against threads=1"
 	analyze.Verdicts
 }
 
@@ -53,13 +53,30 @@ func HTML(in Input) ([]byte, error) {
 	if err := r.prepareDownloads(); err != nil {
 		return nil, err
 	}
-	for i := 0; ; i++ {
-		r.limits = generosity[i]
-		html, err := r.page().HTML()
-		if err != nil || len(html) < MaxBytes || i == len(generosity)-1 {
+	for _, r.limits = range generosity[:len(generosity)-1] {
+		if r.rowsDrawn()*leastRowBytes > MaxBytes {
+			continue
+		}
+		if html, err := r.page().HTML(); err != nil || len(html) < MaxBytes {
 			return html, err
 		}
 	}
+	r.limits = generosity[len(generosity)-1]
+	return r.page().HTML()
+}
+
+// leastRowBytes is about the smallest that a row of a chart gets. It saves drawing a page that cannot fit.
+const leastRowBytes = 450
+
+func (r *report) rowsDrawn() int {
+	rows := 0
+	for _, m := range firstOf(r.metrics, r.limits.metrics) {
+		rows += min(len(m.rows), r.limits.rows)
+	}
+	for _, ofMetric := range firstOf(r.forests(), r.limits.metrics) {
+		rows += min(len(ofMetric), r.limits.rows)
+	}
+	return rows
 }
 
 // report is an Input, arranged for the sections.
@@ -69,6 +86,7 @@ type report struct {
 	limits  limits
 	cases   [][]row // a case's rows, one for each metric
 	metrics []*metric
+	judged  []judgement
 	names   namer
 	files   []page.Download
 }
@@ -85,6 +103,9 @@ func newReport(in Input, results *render.Results) *report {
 		r.cases, summaries = append(r.cases, rows), summaries[len(samples):]
 	}
 	r.metrics = groupByMetric(r.cases)
+	for _, set := range in.Comparisons {
+		r.judged = append(r.judged, judgements(set)...)
+	}
 	return r
 }
 

@@ -43,9 +43,9 @@ func (r *report) allWarnings() []warning {
 		for _, d := range set.Differences {
 			add(result.Notes{fmt.Sprintf("the compared targets differ in %s: %s against %s", d.Name, d.New, d.Base)}, "", "")
 		}
-		for _, j := range judgements(set) {
-			add(j.Notes, j.Metric, j.label)
-		}
+	}
+	for _, j := range r.judged {
+		add(j.Notes, j.Metric, j.label)
 	}
 	return all
 }

@@ -6,6 +6,7 @@ package chart
 import (
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"steadybench/internal/unit"
 )
@@ -129,7 +130,7 @@ func Over(title string, ticks []Tick, log bool) Axis {
 	const characterWidth = 0.024 // as a share of a phone's plot
 	free := math.Inf(-1)
 	for _, tick := range ticks {
-		half := characterWidth * (float64(len(tick.Label)) + 1) / 2
+		half := characterWidth * (float64(utf8.RuneCountInString(tick.Label)) + 1) / 2
 		if at := axis.share(tick.At); at-half >= free {
 			axis.Ticks, free = append(axis.Ticks, tick), at+half
 		}
@@ -180,6 +181,8 @@ func tickLabel(v, step, largest float64) string {
 	switch {
 	case v == 0:
 		return "0"
+	case v < 0:
+		return "−" + tickLabel(-v, step, largest)
 	case largest >= 1e15 || largest < 1e-4:
 		return strconv.FormatFloat(v, 'g', 3+int(math.Log10(largest/step)), 64)
 	}

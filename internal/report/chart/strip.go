@@ -16,8 +16,8 @@ const (
 // Ruler draws the axis as the head of a column of strips.
 func (a Axis) Ruler() template.HTML {
 	var c canvas
-	c.add(`<svg class="ruler" height="34">`)
-	c.text("name middle", "50%", 11, clip(a.Title, 48))
+	c.add(`<svg class="ruler" height="38">`)
+	c.text("name middle", "50%", 12, clip(a.Title, 48))
 	for _, tick := range a.Ticks {
 		c.text("middle", percent(a.share(tick.At)), 30, tick.Label)
 	}
@@ -44,6 +44,9 @@ type Estimate struct {
 // path, which takes a tenth of the bytes.
 func (a Axis) Runs(mean Estimate, values []float64, tip func(int) string) template.HTML {
 	return strip(func(c *canvas) {
+		if a.Min == 0 { // then lengths are in proportion, and lead the eye from the label
+			a.span(c, "stem s0", 0, mean.Value, stripMiddle-1, 2)
+		}
 		if i := mean.Interval; i != nil {
 			a.span(c, "interval s0", i[0], i[1], 6, stripHeight-12)
 			a.arrows(c, Nth(0), i)
