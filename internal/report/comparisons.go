@@ -155,11 +155,5 @@ func changeAxis(all []judgement) chart.Axis {
 	for _, j := range all {
 		extent.AddNear(reach, (*[2]float64)(j.CIPct))
 	}
-	axis := chart.Linear("change (%)", extent)
-	for i, tick := range axis.Ticks {
-		if tick.At > 0 {
-			axis.Ticks[i].Label = "+" + tick.Label
-		}
-	}
-	return axis
+	return chart.Signed("change (%)", extent)
 }

@@ -115,7 +115,7 @@ func compared(t *testing.T, x result.Experiment) Input {
 }
 
 func history(benchmark string, values []float64, changes ...result.Change) result.Series {
-	s := result.Series{Case: caseOf(benchmark), Metric: tps.Name, Unit: tps.Unit, Better: tps.Better, Values: values, Changes: changes}
+	s := result.Series{Case: caseOf(benchmark), Metric: tps.Name, Unit: tps.Unit, Better: tps.Better, Judged: true, Values: values, Changes: changes}
 	for i := range values {
 		s.Times, s.Commits = append(s.Times, new(noon.AddDate(0, 0, i))), append(s.Commits, new("c"+strconv.Itoa(i)))
 	}

@@ -29,7 +29,7 @@ type trend struct {
 	label string
 }
 
-// trends lists the series of several points: those that changed most recently first.
+// trends lists the judged series of several points: those that changed most recently first.
 func (r *report) trends() []trend {
 	apart := func(s result.Series) result.Case {
 		s.Params = s.Params.With("suite", s.Suite)
@@ -38,7 +38,7 @@ func (r *report) trends() []trend {
 	names := newNamer(r.Series, apart)
 	var trends []trend
 	for i, s := range r.Series {
-		if len(s.Values) > 1 {
+		if len(s.Values) > 1 && s.Judged {
 			trends = append(trends, trend{&r.Series[i], names.label(apart(s))})
 		}
 	}
@@ -64,6 +64,12 @@ func (r *report) lastChange() string {
 	change := t.Changes[len(t.Changes)-1]
 	return fmt.Sprintf("The latest lasting change in the history: %s of %s %s (%s), %s ago.",
 		t.Metric, t.label, change.Verdict, percentText(float64(change.ChangePct)), render.Count(t.sinceChange(), "experiment"))
+}
+
+// History lays out series as a report does, for other pages.
+func History(series []result.Series) page.Section {
+	r := report{Input: Input{Series: series}, limits: generosity[0]}
+	return r.history()
 }
 
 func (r *report) history() page.Section {

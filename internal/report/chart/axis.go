@@ -86,6 +86,17 @@ func Linear(title string, e Extent) Axis {
 	return axis
 }
 
+// Signed is Linear for changes, with a sign on every tick but zero.
+func Signed(title string, e Extent) Axis {
+	axis := Linear(title, e)
+	for i, tick := range axis.Ticks {
+		if tick.At > 0 {
+			axis.Ticks[i].Label = "+" + tick.Label
+		}
+	}
+	return axis
+}
+
 // roundStep finds the smallest of 1, 2, 5, 10, … that covers the range in maxSteps.
 func roundStep(low, high float64) float64 {
 	magnitude := math.Pow(10, math.Floor(math.Log10(high/maxSteps-low/maxSteps)))

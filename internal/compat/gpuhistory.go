@@ -1,0 +1,117 @@
+package compat
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"steadybench/internal/atomicfile"
+	"steadybench/internal/textfile"
+)
+
+const (
+	gpuFileLimit = 1 << 30
+	lockPatience = 2 * time.Minute
+)
+
+// gpuHistory is a file of the form {"results": [oldest, …, newest]}.
+type gpuHistory struct {
+	document jsonObject
+	texts    []json.RawMessage // the entries as written
+	entries  []*gpuResults
+}
+
+// readGPUHistory takes a file that is absent or empty for a history without entries.
+func readGPUHistory(path string) (*gpuHistory, error) {
+	h := &gpuHistory{}
+	text, err := textfile.ReadAll(path, gpuFileLimit)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
+		return h, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if h.document, err = parseJSONFile(path, text); err != nil {
+		return nil, err
+	}
+	list := h.document.get("results")
+	if list == nil && h.document.get("benchmarks") != nil {
+		return nil, fmt.Errorf(`%s: these are the results of one job; a history is {"results": [oldest, …, newest]}`, path)
+	}
+	if list != nil && json.Unmarshal(list, &h.texts) != nil {
+		return nil, fmt.Errorf("%s: results: expected a list, found %s", path, excerpt(list))
+	}
+	for i, text := range h.texts {
+		entry, err := readGPUEntry(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: entry %d of results: %w", path, i+1, err)
+		}
+		h.entries = append(h.entries, entry)
+	}
+	return h, nil
+}
+
+// readGPUEntry lets an entry be without benchmarks, so that one failed job does not block all later ones.
+func readGPUEntry(text json.RawMessage) (*gpuResults, error) {
+	document, err := parseObject(text)
+	if err != nil {
+		return nil, err
+	}
+	if document.get("benchmarks") == nil {
+		document.set("benchmarks", json.RawMessage("{}"))
+	}
+	return readGPUResults(document)
+}
+
+// last is nil for a history without entries.
+func (h *gpuHistory) last() *gpuResults {
+	if len(h.entries) == 0 {
+		return nil
+	}
+	return h.entries[len(h.entries)-1]
+}
+
+// saveWith replaces the file with the history and one more entry.
+func (h *gpuHistory) saveWith(path string, entry *gpuResults) error {
+	list := []byte{'['}
+	for _, text := range h.texts {
+		list = append(append(list, text...), ',')
+	}
+	h.document.set("results", append(append(list, entry.document.encode()...), ']'))
+	var text bytes.Buffer
+	if err := json.Indent(&text, h.document.encode(), "", "  "); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(append(text.Bytes(), '\n'))
+		return err
+	})
+}
+
+// lockGPUHistory makes jobs take turns. The lock is on a file beside the history, since that is
+// replaced, and it stays there: removing it would let two jobs lock two different files.
+func lockGPUHistory(ctx context.Context, path string) (io.Closer, error) {
+	if err := atomicfile.Check(path); err != nil {
+		return nil, err
+	}
+	if final, err := filepath.EvalSymlinks(path); err == nil {
+		path = final
+	}
+	lock := flock.New(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"), flock.SetPermissions(0o666))
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("%s: another job has held %s for %v", path, lock.Path(), lockPatience)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
+	}
+	return lock, nil
+}

@@ -1,0 +1,237 @@
+package compat
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"steadybench/internal/render"
+	"steadybench/internal/report"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/unit"
+)
+
+// gpuPage lays out gpu-report's page.
+type gpuPage struct {
+	current *gpuResults
+	history *gpuHistory
+	changes []gpuChange
+}
+
+func (p gpuPage) html() ([]byte, error) {
+	series, err := p.series()
+	if err != nil {
+		return nil, err
+	}
+	download, err := p.download()
+	if err != nil {
+		return nil, err
+	}
+	generated := gpuAbsent
+	if !p.current.time.IsZero() {
+		generated = page.Time(p.current.time)
+	}
+	return page.Page{
+		Kind: "GPU Benchmark Report", Title: cmp.Or(gpuText(p.current.info.get("gpu_name")), "Unknown GPU"),
+		Byline: []string{"Generated: " + generated}, Downloads: []page.Download{download},
+		Sections: []page.Section{p.summary(), p.cards(), p.comparison(), p.breakdown(), report.History(series), p.gpuTable()},
+	}.HTML()
+}
+
+func (p gpuPage) download() (page.Download, error) {
+	exact := func(n result.Number) string {
+		if !n.Known() {
+			return ""
+		}
+		return strconv.FormatFloat(float64(n), 'g', -1, 64)
+	}
+	table := render.Table{Columns: []render.Column{{Title: "benchmark"}, {Title: "ops_per_sec"}, {Title: "mean"}, {Title: "std"}}}
+	for _, b := range p.current.benchmarks {
+		table.Rows = append(table.Rows, render.Cells(b.name, exact(b.ops), exact(b.mean), exact(b.sd)))
+	}
+	var content bytes.Buffer
+	if err := table.Write(&content, render.FormatCSV, render.Style{}); err != nil {
+		return page.Download{}, err
+	}
+	return page.CSV("CSV", "benchmarks.csv", content.Bytes())
+}
+
+func (p gpuPage) summary() page.Section {
+	score := gpuAbsent
+	if s := p.current.score(); s.Known() {
+		score = fmt.Sprintf("%.1f/100", float64(s))
+	}
+	scored, _ := p.current.scored()
+	tiles := page.Tiles{
+		{Label: "Overall Performance Score", Value: score, Detail: "from " + render.Count(len(scored), "benchmark")},
+		{Label: "CUDA Version", Value: p.fact("cuda_version", -1, ""), Detail: "driver " + p.fact("gpu_driver_version", -1, "")},
+	}
+	headline := page.Headline{Text: render.Count(len(p.current.benchmarks), "benchmark") + ", with no earlier results to compare with."}
+	var lists []page.Block
+	if last := p.history.last(); last != nil {
+		degraded, improved := p.changed(gpuDegraded), p.changed(gpuImproved)
+		headline.Text = fmt.Sprintf("Since the last entry, %s degraded, %d improved and %d stayed stable.",
+			render.Count(len(degraded.Items), "benchmark"), len(improved.Items), len(p.changed(gpuStable).Items))
+		if headline.Detail = "Stable means within ±5% in operations per second."; !last.time.IsZero() {
+			headline.Detail = "That entry is from " + page.Time(last.time) + ". " + headline.Detail
+		}
+		for _, list := range []page.List{degraded, improved} {
+			tile := page.Tile{Label: list.Title, Value: strconv.Itoa(len(list.Items)), Detail: "of " + strconv.Itoa(len(p.changes)) + " compared"}
+			if len(list.Items) > 0 {
+				tile.Tone, lists = list.Tone, append(lists, list)
+			}
+			tiles = append(tiles, tile)
+		}
+	}
+	blocks := []page.Block{headline, tiles}
+	if len(lists) > 0 {
+		blocks = append(blocks, page.Grid{Blocks: lists})
+	}
+	if notes := p.warnings(); len(notes) > 0 {
+		list := page.List{Title: render.Count(len(notes), "warning"), Tone: page.Caution}
+		for _, note := range notes {
+			list.Items = append(list.Items, page.Item{Text: note})
+		}
+		blocks = append(blocks, list)
+	}
+	return page.Section{ID: "summary", Title: "Performance Summary", Blocks: blocks}
+}
+
+func (p gpuPage) changed(status string) page.List {
+	list := page.List{Title: gpuBenchmark{name: status}.title(), Tone: gpuLooks[status].tone}
+	for _, c := range p.changes {
+		if c.status() == status {
+			list.Items = append(list.Items, page.Item{Text: c.title(), Detail: c.fromTo(), Figure: c.percent()})
+		}
+	}
+	return list
+}
+
+func (c gpuChange) fromTo() string {
+	return gpuDigits(c.before, 2, "") + " → " + gpuDigits(c.ops, 2, " ops/s")
+}
+
+// warnings tell what makes the figures mean less than they seem to.
+func (p gpuPage) warnings() result.Notes {
+	var notes result.Notes
+	if scored, _ := p.current.scored(); len(scored) < len(p.current.benchmarks) {
+		notes.Add("the score leaves out " + render.Count(len(p.current.benchmarks)-len(scored), "benchmark") + " without ops_per_sec")
+	}
+	last := p.history.last()
+	if last == nil {
+		return notes
+	}
+	var gone []string
+	for _, b := range last.benchmarks {
+		if _, ok := p.current.find(b.name); !ok {
+			gone = append(gone, b.name)
+		}
+	}
+	if len(gone) > 0 {
+		notes.Add("in the history's last entry, but not measured now: " + strings.Join(gone, ", "))
+	}
+	if now, then := gpuText(p.current.info.get("gpu_name")), gpuText(last.info.get("gpu_name")); now != then && now != "" && then != "" {
+		notes.Add(fmt.Sprintf("the history's last entry is from another GPU, %s; keep a history file for each", then))
+	}
+	if p.isRepeat() {
+		notes.Add("the history's last entry is these same results, so nothing can have changed")
+	}
+	return notes
+}
+
+func (p gpuPage) isRepeat() bool {
+	last := p.history.last()
+	if last == nil {
+		return false
+	}
+	var now, then bytes.Buffer
+	return json.Compact(&now, p.current.document.encode()) == nil && json.Compact(&then, last.document.encode()) == nil &&
+		bytes.Equal(now.Bytes(), then.Bytes())
+}
+
+func (p gpuPage) cards() page.Section {
+	section := page.Section{ID: "benchmarks", Title: "Benchmarks", Intro: "The status is Good above 100 operations per second, Warning above 50, and otherwise Bad."}
+	var cards []page.Block
+	for _, b := range p.current.benchmarks {
+		card := page.Card{Title: b.title(), Facts: []page.Fact{
+			{Name: "Operations/sec", Value: gpuDigits(b.ops, 2, "")},
+			{Name: "Mean Time", Value: gpuDigits(b.mean, 4, "s")},
+			{Name: "Std Dev", Value: gpuDigits(b.sd, 4, "s")},
+		}}
+		card.Badge, card.Tone = b.status()
+		cards = append(cards, card)
+	}
+	if len(cards) > 0 {
+		section.Blocks = []page.Block{page.Grid{Blocks: cards, Narrow: true}}
+	}
+	return section
+}
+
+func (b gpuBenchmark) status() (string, page.Tone) {
+	switch {
+	case !b.ops.Known():
+		return gpuAbsent, page.Unsure
+	case b.ops > gpuGoodAbove:
+		return "Good", page.Good
+	case b.ops > gpuWarningAbove:
+		return "Warning", page.Caution
+	}
+	return "Bad", page.Bad
+}
+
+// gpuDigits prints the script's number of decimals, or more where those would show a small value as zero.
+func gpuDigits(n result.Number, decimals int, suffix string) string {
+	if !n.Known() {
+		return gpuAbsent
+	}
+	text := strconv.FormatFloat(float64(n), 'f', decimals, 64)
+	if n != 0 && strings.Trim(text, "-0.") == "" {
+		text = unit.Digits(float64(n), 2)
+	}
+	return text + suffix
+}
+
+// fact shows a member of gpu_info. With negative decimals it is shown as written.
+func (p gpuPage) fact(name string, decimals int, suffix string) string {
+	value := p.current.info.get(name)
+	var parts []json.RawMessage
+	switch number, isNumber := gpuNumber(value); {
+	case isNumber && (decimals >= 0 || !number.Known()):
+		return gpuDigits(number, decimals, suffix)
+	case isNumber:
+		return gpuText(value) + suffix
+	case name == "gpu_compute_capability" && json.Unmarshal(value, &parts) == nil:
+		texts := make([]string, len(parts))
+		for i, part := range parts {
+			texts[i] = gpuText(part)
+		}
+		return cmp.Or(strings.Join(texts, "."), gpuAbsent)
+	}
+	return gpuText(value)
+}
+
+func (p gpuPage) gpuTable() page.Section {
+	var facts []page.Fact
+	shown := []string{"cuda_version"}
+	for _, row := range []struct {
+		label, name string
+		decimals    int
+		suffix      string
+	}{
+		{"GPU Name", "gpu_name", -1, ""}, {"Total Memory", "gpu_memory", 1, " GB"}, {"Compute Capability", "gpu_compute_capability", -1, ""},
+		{"Driver Version", "gpu_driver_version", -1, ""}, {"Temperature", "gpu_temperature", -1, "°C"}, {"Power Usage", "gpu_power_usage", 1, "W"},
+	} {
+		facts, shown = append(facts, page.Fact{Name: row.label, Value: p.fact(row.name, row.decimals, row.suffix)}), append(shown, row.name)
+	}
+	for _, member := range p.current.info {
+		if !slices.Contains(shown, member.name) {
+			facts = append(facts, page.Fact{Name: member.name, Value: p.fact(member.name, -1, "")})
+		}
+	}
+	return page.Section{ID: "gpu", Title: "GPU Information", Blocks: []page.Block{page.Card{Title: "As the results state it", Facts: facts}}}
+}
