@@ -31,7 +31,7 @@ var deepspeed = format{
 		detail(lower("fwd_microstep", "ms")), detail(lower("bwd_microstep", "ms")), detail(lower("step_microstep", "ms")),
 		detail(lower("selective_optimizer_step", "ms")), stepTime, memoryAllocated,
 	},
-	marks: []string{timerMark, "SamplesPerSec=", "avg_accumulation_step="},
+	marks: []string{timerMark, "SamplesPerSec=", "avg_accumulation_step=", "iter time (s): "},
 	open: func(s *sink) reader {
 		d := &deepspeedReader{sink: s, timers: map[string]*timer{}, previous: &timer{}, rank: noLines}
 		return reader{line: d.read, flush: d.flush}
@@ -182,6 +182,9 @@ func (d *deepspeedReader) readOther(l *scan.Line) {
 	}
 	if l.Owners == 0 {
 		return
+	}
+	if contains(l.Text, " samples/sec: ") && contains(l.Text, "steps: ") { // the pipeline engine
+		d.addTo(&d.throughput, samplesPerSec, numberAfter(l.Text, " samples/sec: "))
 	}
 	rate := numberAfter(l.Text, "CurrSamplesPerSec=")
 	if !contains(l.Text, "RunningAvgSamplesPerSec=") {

@@ -42,7 +42,11 @@ type reader struct {
 
 // formats are in the order in which they claim documents and tables, and name a mixed log.
 var formats = []*format{
-	&ownJSON, &deepspeed, &nntrainer, &llamaCpp, &llamaBench, &gpuJSON, &pytestBenchmark, &csvFormat, &keyValue,
+	&ownJSON, &deepspeed, &megatron, &torchtitan, &hfTrainer,
+	&nntrainer, &llamaBench, &llamaCpp, &ollama, &executorch, &vllm,
+	&mlperf, &ncclTests, &tflite, &onnxRuntime, &trtexec,
+	&actionHistory, &googleBenchmark, &gpuJSON, &pytestBenchmark, &hyperfine, &goBench,
+	&nvidiaSMI, &csvFormat, &keyValue,
 }
 
 func (f *format) answersTo(name string) bool {

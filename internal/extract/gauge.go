@@ -22,6 +22,7 @@ type gauge struct {
 	metric  result.Metric
 	printed string // the unit of the numbers that it is given
 	convert bool
+	summary bool // its readings sum up the run, so none of them is a warm-up
 	valued  bool // some trial got a value from it
 
 	readings *result.Accumulator // nil until the second reading of a trial
@@ -112,7 +113,7 @@ func (g *gauge) addSlowly(v float64) {
 		return
 	case g.readings == nil:
 		metric := g.metric
-		if metric.Reduce != result.ReduceLast {
+		if !g.summary && metric.Reduce != result.ReduceLast {
 			metric.Skip = cmp.Or(metric.Skip, g.in.Skip)
 		}
 		g.start(metric)
@@ -139,7 +140,10 @@ func (g *gauge) take() (result.Measurement, bool) {
 	m, ok := g.readings.Measurement()
 	switch {
 	case ok:
-		g.valued = true
+		// A loss is meant to fall, so its first readings are no warm-up to warn of.
+		if g.valued = true; g.summary || m.Role == result.Detail && m.Better == "" || m.Skip == 0 && strings.HasSuffix(m.Name, "loss") {
+			m.Notes = nil
+		}
 	case g.readings.Metric.Skip > 0:
 		g.in.doubt(fmt.Sprintf("skipping %d leaves no reading of %s in some runs; skip fewer", g.readings.Metric.Skip, g.metric.Name))
 	default:

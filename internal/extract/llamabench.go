@@ -105,7 +105,7 @@ func (b *llamaBenchReader) readDocument(d *document) error {
 func (b *llamaBenchReader) readTable(t *table) error {
 	b.headed = true
 	return t.eachRow(func(cells []string) error {
-		b.add(zip(t.keys, cells))
+		b.add(t.fields(cells))
 		return nil
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"steadybench/internal/result"
 	"steadybench/internal/textfile"
 )
 
@@ -189,6 +190,17 @@ func (t *table) isHeader(cells []string) bool {
 	return t.line() == t.headerLine || slices.EqualFunc(cells, t.headings, func(cell, heading string) bool {
 		return strings.TrimPrefix(cell, "\ufeff") == heading
 	})
+}
+
+// fields names the cells of a row.
+func (t *table) fields(cells []string) result.Params {
+	fields := zip(t.keys, cells)
+	for i := range fields {
+		if fields[i].Value == emptyText {
+			fields[i].Value = ""
+		}
+	}
+	return fields
 }
 
 // isMissing reports whether a cell is one of the ways to write "no value".

@@ -1,0 +1,85 @@
+package extract
+
+import (
+	"bytes"
+	"slices"
+
+	"steadybench/internal/extract/scan"
+	"steadybench/internal/result"
+)
+
+var (
+	busBandwidth     = higher("busbw", "GB/s")
+	meanBusBandwidth = higher("avg_busbw", "GB/s")
+	// ncclColumns are in the order of a row, out of place and then in place.
+	ncclColumns = []result.Metric{
+		lower("time", "us"), higher("algbw", "GB/s"), busBandwidth,
+		detail(lower("in_place_time", "us")), detail(higher("in_place_algbw", "GB/s")), detail(higher("in_place_busbw", "GB/s")),
+	}
+)
+
+var ncclTests = format{
+	name:    "nccl-tests",
+	aliases: []string{"nccl", "rccl-tests"},
+	about:   "nccl-tests and rccl-tests: a case per message size, out of place unless named in_place",
+	metrics: append(slices.Clip(ncclColumns), meanBusBandwidth),
+	marks:   []string{"(elements)", "Avg bus bandwidth", "Collective test starting:", "Out of bounds values"},
+	open: func(s *sink) reader {
+		n := &ncclReader{sink: s}
+		return reader{line: n.read}
+	},
+}
+
+type ncclReader struct {
+	*sink
+	collective string
+	inTable    bool
+}
+
+// The redop and root may each be absent, and a time stamp may follow.
+var ncclRow = lazy(`(?:^|[\s:])(\d+) +\d+ +([a-z]\w*) +(?:([a-z]+) +)?(?:(-?\d+) +)?` +
+	`([\d.e+]+) +(\d+\.\d+) +(\d+\.\d+) +(\S+) +([\d.e+]+) +(\d+\.\d+) +(\d+\.\d+) +(\S+)`)
+
+func (n *ncclReader) read(l *scan.Line) (follow bool) {
+	if name, ok := after(l.Text, "Collective test starting:"); ok {
+		n.collective = string(bytes.TrimSpace(name))
+	}
+	switch {
+	case contains(l.Text, "(elements)"):
+		n.inTable = contains(l.Text, "(GB/s)")
+	case contains(l.Text, "Out of bounds values") && contains(l.Text, "FAILED"):
+		n.fail("nccl-tests found wrong values in its results")
+	case contains(l.Text, "Avg bus bandwidth"):
+		r := record{settings: withValues(param("collective", n.collective))}
+		rest, _ := after(l.Text, "Avg bus bandwidth")
+		r.put(meanBusBandwidth, numberAfter(rest, ":"))
+		if l.Unended && isDigit(l.Text[len(l.Text)-1]) {
+			r.notes.Add(mayBeCutNote)
+		}
+		n.emit(r)
+		n.inTable = false
+	case n.inTable:
+		n.readRow(l.Text)
+	}
+	return n.inTable
+}
+
+func (n *ncclReader) readRow(text []byte) {
+	m := ncclRow().FindSubmatch(text)
+	if m == nil {
+		return
+	}
+	r := record{
+		params:   result.Params{param("size", string(m[1]))},
+		settings: withValues(param("collective", n.collective)),
+		extras:   withValues(param("type", string(m[2])), param("redop", string(m[3])), param("root", string(m[4]))),
+	}
+	for i, cell := range slices.Concat(m[5:8], m[9:12]) {
+		r.put(ncclColumns[i], wholeNumber(cell))
+	}
+	// Before 2.13 the column holds a rounding error, such as 2e-07, and not a count.
+	if wholeNumber(m[8]) >= 1 || wholeNumber(m[12]) >= 1 {
+		r.failure = "nccl-tests found wrong values at size " + string(m[1])
+	}
+	n.emit(r)
+}

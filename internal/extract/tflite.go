@@ -1,0 +1,75 @@
+package extract
+
+import (
+	"cmp"
+
+	"steadybench/internal/extract/scan"
+	"steadybench/internal/result"
+)
+
+var (
+	inferenceTime      = lower("inference_time", "ms")
+	firstInferenceTime = detail(lower("first_inference_time", "ms"))
+	warmupTime         = detail(lower("warmup_time", "ms"))
+	memoryFootprint    = detail(lower("memory_footprint", "MiB"))
+)
+
+var tflite = format{
+	name:    "tflite",
+	aliases: []string{"litert"},
+	about:   "benchmark_model of TensorFlow Lite and LiteRT",
+	metrics: []result.Metric{inferenceTime, loadTime, firstInferenceTime, warmupTime, memoryFootprint},
+	marks:   []string{"STARTING!", "Log parameter values verbosely", "nference timings in us:", "footprint delta from the start"},
+	open: func(s *sink) reader {
+		t := &tfliteReader{block: block{sink: s}}
+		return reader{line: t.read, flush: t.flush}
+	},
+}
+
+type tfliteReader struct {
+	block
+	options result.Params // of the coming result
+	unread  int           // how many more lines may hold options
+}
+
+var tfliteOption = lazy(`([A-Z][a-z][\w -]*?)\s*: \[(.*)\]\s*$`)
+
+func (t *tfliteReader) read(l *scan.Line) (follow bool) {
+	const optionLines = 100
+	switch timings, isTimings := after(l.Text, "nference timings in us:"); {
+	case isTimings:
+		t.readTimings(timings, l.Unended)
+	case contains(l.Text, "footprint delta from the start") && t.has(inferenceTime.Name) && !t.has(memoryFootprint.Name):
+		t.put(memoryFootprint, numberAfter(l.Text, "overall="))
+	case contains(l.Text, "STARTING!") || contains(l.Text, "Log parameter values verbosely"):
+		t.options, t.unread = nil, optionLines
+	case t.unread > 0:
+		t.unread--
+		if m := tfliteOption().FindSubmatch(l.Text); m != nil {
+			name := snake(string(m[1]))
+			t.options = t.options.With(cmp.Or(map[string]string{"num_threads": "threads", "graph": "model"}[name], name), string(m[2]))
+		}
+	}
+	return t.unread > 0
+}
+
+func (t *tfliteReader) readTimings(text []byte, unended bool) {
+	t.flush()
+	ms := func(labels ...string) (value float64) {
+		for _, label := range labels {
+			if value = numberAfter(text, label) / 1000; known(value) {
+				break
+			}
+		}
+		return value
+	}
+	mean := ms("Inference (avg):", " Inference:", "no stats:")
+	if unended {
+		t.notes.Add(mayBeCutNote)
+	}
+	t.put(inferenceTime, mean)
+	t.put(loadTime, ms("Init:"))
+	t.put(firstInferenceTime, ms("First inference:"))
+	t.put(warmupTime, ms("Warmup (avg):", "Warmup:"))
+	t.settings, t.options, t.unread = t.options, nil, 0
+}
