@@ -6,6 +6,7 @@ params:
   tile: [4, 16, 64]
   threads: [1, 2]
 by: threads
+report: report.html
 setup: go build -buildvcs=false -o quickstart/matmul ./quickstart
 benchmarks:
   - name: matmul

@@ -97,6 +97,11 @@ func (o origin) showWhereVarying(all []placed) {
 	}
 }
 
+// IsOrigin reports whether Selection.Apart can take the name.
+func IsOrigin(experiments []result.Experiment, name string) bool {
+	return checkApart(experiments, []string{name}) == nil
+}
+
 // checkApart refuses a name that is no origin, or that would overwrite a parameter.
 func checkApart(experiments []result.Experiment, apart []string) error {
 	known := []string{SourceName, MachineName, result.CommitName, result.TargetName}

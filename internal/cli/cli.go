@@ -65,13 +65,13 @@ func (a *app) rootCommand() *cobra.Command {
 			a.runCommand(), a.initCommand(),
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
-			a.tableCommand(), a.compareCommand(), a.historyCommand(), a.checkCommand(),
+			a.tableCommand(), a.compareCommand(), a.historyCommand(), a.checkCommand(), a.reportCommand(),
 		}},
 		{groupStore, "Manage the store:", []*cobra.Command{
 			a.listCommand(), a.logsCommand(), a.importCommand(), a.rmCommand(),
 		}},
 		{groupScripts, "Ready-made jobs:", []*cobra.Command{
-			// the replaced scripts
+			a.gpuReportCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

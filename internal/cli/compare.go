@@ -104,7 +104,7 @@ func (r *reading) compareTwo(ctx context.Context, baseName, nextName string) (v 
 }
 
 func (r *reading) compareAlong(ctx context.Context, sources []string, by string) (v analyze.Verdicts, experiments []result.Experiment, err error) {
-	if experiments, err = loadEachOnce(ctx, r.reader, sources); err != nil {
+	if experiments, err = loadEachOnce(ctx, r.reader.Load, sources); err != nil {
 		return v, nil, err
 	}
 	r.keepNotes(experiments)

@@ -25,6 +25,11 @@ type readingFlags struct {
 
 func (f *readingFlags) register(cmd *cobra.Command) {
 	f.output.register(cmd, render.TableFormats)
+	f.registerInput(cmd)
+}
+
+// registerInput adds the flags that say what is read and how it is judged.
+func (f *readingFlags) registerInput(cmd *cobra.Command) {
 	f.choose.register(cmd)
 	f.parse.registerForFiles(cmd)
 	f.margin.register(cmd)

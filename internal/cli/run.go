@@ -194,6 +194,9 @@ func (r *runCommand) readFlags() (err error) {
 			return err
 		}
 	}
+	if err := r.checkReport(); err != nil {
+		return err
+	}
 	if r.out, err = r.outputFlags.open(r.app); err != nil {
 		return err
 	}

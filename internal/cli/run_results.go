@@ -20,9 +20,11 @@ func (r *runCommand) conclude(ctx context.Context, x *result.Experiment, sweepEr
 	var gate result.Gate
 	var printErr error
 	if x.ID != 0 {
+		localID := x.ID
 		name := r.deliver(ctx, x)
 		if len(x.Executions) > 0 {
 			gate, printErr = r.print(ctx, x)
+			printErr = errors.Join(printErr, r.writeReport(ctx, localID, x.ID))
 		}
 		fmt.Fprintln(r.Err, storedLine(x, name))
 	}

@@ -66,6 +66,7 @@ func keyFlags() []keyFlag {
 		})},
 		{"by", "", "compare each value of `PARAM` with the first", verbatim(func(s *S, t suite.Text) { s.By = t })},
 		{"suite", "", "the `NAME` under which history is kept", verbatim(func(s *S, t suite.Text) { s.Name = t.Value })},
+		{"report", "", "also write an HTML report to `FILE`", verbatim(func(s *S, t suite.Text) { s.Report = t })},
 		{"setup", "", "run `COMMAND` once first, untimed", verbatim(func(s *S, t suite.Text) { s.Setup = t })},
 		{"teardown", "", "run `COMMAND` once at the end", verbatim(func(s *S, t suite.Text) { s.Teardown = t })},
 		{"before", "", "run `COMMAND` before each run, untimed", verbatim(func(s *S, t suite.Text) {

@@ -99,7 +99,7 @@ func (a *app) table(ctx context.Context, f *tableFlags, sources []string) error 
 		return err
 	}
 	reader.Extract.KeepReadings = f.detail.perReading
-	experiments, err := loadEachOnce(ctx, reader, sources)
+	experiments, err := loadEachOnce(ctx, reader.Load, sources)
 	if err != nil {
 		return err
 	}
@@ -118,12 +118,12 @@ func (a *app) table(ctx context.Context, f *tableFlags, sources []string) error 
 
 // loadEachOnce leaves out an experiment that an earlier source gave, since counting its runs twice
 // would make them look steadier than they are.
-func loadEachOnce(ctx context.Context, reader source.Reader, sources []string) ([]result.Experiment, error) {
+func loadEachOnce(ctx context.Context, load func(context.Context, string) ([]result.Experiment, error), sources []string) ([]result.Experiment, error) {
 	type identity struct{ uid, origin string }
 	var all []result.Experiment
 	seen := map[identity]bool{}
 	for _, name := range sources {
-		experiments, err := reader.Load(ctx, name)
+		experiments, err := load(ctx, name)
 		if err != nil {
 			return nil, err
 		}

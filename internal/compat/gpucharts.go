@@ -131,7 +131,7 @@ func (p gpuPage) series() ([]result.Series, error) {
 			}
 		}
 	}
-	series, err := analyze.History(points, analyze.Selection{}, analyze.Lineage{})
+	series, err := analyze.History(points, analyze.Selection{}, analyze.CompareOptions{Margin: analyze.DefaultMargin}, analyze.Lineage{})
 	for i := range series {
 		// The notes suggest commands that read a store, which this history is not in.
 		series[i].Benchmark, series[i].Notes = gpuBenchmark{name: series[i].Benchmark}.title(), nil

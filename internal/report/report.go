@@ -14,22 +14,6 @@ import (
 	"steadybench/internal/result"
 )
 
-// Input is what a report shows. Each part may be empty.
-type Input struct {
-	Experiments []result.Experiment
-	Selection   analyze.Selection
-	Sweep       result.Findings // what analyze.Explore found in the Experiments
-	Comparisons []Comparisons
-	Series      []result.Series
-	Notes       result.Notes
-}
-
-// Comparisons are verdicts of one kind.
-type Comparisons struct {
-	Title string // what they are set against, to start a sentence: "Against threads=1"
-	analyze.Verdicts
-}
-
 // MaxBytes is the size that a page stays under, so that it can be mailed and opens at once.
 const MaxBytes = 5_000_000
 
