@@ -56,14 +56,15 @@ func (r *Results) writeGPUJSON(w io.Writer) error {
 			document.Benchmarks[names.claim(row.Label())] = benchmark
 		}
 	}
-	if len(document.Benchmarks) == 0 && len(r.Failures) == 0 {
+	measured := slices.ContainsFunc(r.Results, func(s result.Summary) bool { return s.Runs > 0 })
+	if len(document.Benchmarks) == 0 && measured {
 		return errors.New("--format gpu-json needs a time or a rate, and no chosen metric has such a unit")
 	}
 	return JSON(w, document)
 }
 
 // gpuBenchmark takes the metrics named time and ops_per_sec, else the first time shown, else the
-// first rate. Either of the two follows from the other.
+// first rate, else wall_time. Either of the two follows from the other.
 func (r row) gpuBenchmark() (gpuBenchmark, bool) {
 	candidates := slices.DeleteFunc(r.headline(), func(s *result.Summary) bool { return s.Runs == 0 })
 	pick := func(wanted func(*result.Summary) bool) *result.Summary {
@@ -78,6 +79,9 @@ func (r row) gpuBenchmark() (gpuBenchmark, bool) {
 		if duration = pick(isDuration); duration == nil {
 			rate = pick(isRate)
 		}
+	}
+	if duration == nil && rate == nil && len(candidates) > 0 {
+		duration = r.find(result.WallTime, "s")
 	}
 	switch {
 	case duration != nil:

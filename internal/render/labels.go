@@ -110,5 +110,5 @@ func (l labels) numbered(cases []result.Case) (t Table, legend []string) {
 // heading is the line above a table: what the cases share, then any remark.
 func (l labels) heading(remark string) string {
 	parts := []string{l.shared.Benchmark, l.shared.Params.String(), remark}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), phraseBreak)
 }

@@ -46,7 +46,7 @@ func (p *page) paragraph(tone Tone, lines ...string) {
 		case p.markdown():
 			shown = append(shown, markdownLine(line))
 		default:
-			shown = append(shown, p.style.Paint(tone, Wrap(Plain(line), p.style.Columns(), "  ")))
+			shown = append(shown, p.style.Paint(tone, wrapPhrases(Plain(line), p.style.Columns())))
 		}
 	}
 	if len(shown) == 0 {
@@ -69,4 +69,23 @@ func markdownLine(text string) string {
 		return text[:digits] + `\` + rest
 	}
 	return text
+}
+
+// phraseBreak separates the parts of a heading or a legend.
+const phraseBreak = " · "
+
+// wrapPhrases breaks a long line between its phrases where it can.
+func wrapPhrases(text string, width int) string {
+	var lines []string
+	for phrase := range strings.SplitSeq(text, phraseBreak) {
+		if last := len(lines) - 1; last >= 0 && Width(lines[last]+phraseBreak+phrase) <= width {
+			lines[last] += phraseBreak + phrase
+		} else {
+			lines = append(lines, phrase)
+		}
+	}
+	for i := range lines {
+		lines[i] = Wrap(lines[i], width, "  ")
+	}
+	return strings.Join(lines, "\n")
 }

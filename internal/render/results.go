@@ -66,7 +66,7 @@ func NewResults(experiments []result.Experiment, selection analyze.Selection) (*
 	return r, nil
 }
 
-// Write prints the results. Their warnings are apart: see AddNotes.
+// Write prints the results. Call AddNotes afterwards for their warnings.
 func (r *Results) Write(w io.Writer, o Options) error {
 	if err := o.Validate(); err != nil {
 		return err
@@ -75,6 +75,9 @@ func (r *Results) Write(w io.Writer, o Options) error {
 		if err := r.checkReadings(); err != nil {
 			return err
 		}
+	}
+	if len(r.Failures) > 0 && (o.Format == FormatBenchfmt || o.Format == FormatGPUJSON) {
+		r.Notes.Add(fmt.Sprintf("%s has no place for failures, so it leaves out %s", o.Format, Count(len(r.Failures), "run")))
 	}
 	switch o.Format {
 	case FormatJSON:

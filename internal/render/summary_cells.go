@@ -115,5 +115,5 @@ func summaryLegend(shown []*result.Summary) string {
 	for _, better := range []result.Direction{result.Higher, result.Lower} {
 		explain(arrows[better]+" "+string(better)+" is better", func(s *result.Summary) bool { return s.Better == better })
 	}
-	return strings.Join(parts, " · ")
+	return strings.Join(parts, phraseBreak)
 }
