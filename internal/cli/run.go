@@ -74,7 +74,7 @@ Each run is stored as it ends. A flag overrides the suite.`,
 	flags.BoolVar(&r.resume, "resume", false, "make only the runs that the last experiment is missing")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "print the cases and their commands, and run nothing")
 	flags.BoolVar(&r.gate, "gate", false, "exit 1 when a comparison shows a regression beyond the margin")
-	flags.BoolVar(&r.strict, "strict", false, "with --gate, also fail on an inconclusive comparison")
+	flags.BoolVar(&r.strict, "strict", false, "as --gate, and fail on an inconclusive verdict too")
 	flags.StringVar(&r.correction, "correction", "", "for many comparisons: `fdr|holm|none` (default fdr; holm with --gate)")
 	r.selectFlags.register(cmd)
 	r.selectFlags.registerSort(cmd)
@@ -179,7 +179,7 @@ func (r *runCommand) readFlags() (err error) {
 	if _, err := runner.Conditions(r.plan); err != nil {
 		return err
 	}
-	if r.gate && r.plan.By.Value == "" {
+	if r.gate = r.gate || r.strict; r.gate && r.plan.By.Value == "" {
 		return errors.New("--gate has nothing to compare; add --commits, --by or a second -c, or gate on history with check")
 	}
 	r.compare = analyze.CompareOptions{Margin: analyze.DefaultMargin}

@@ -23,7 +23,7 @@ func (r *runCommand) conclude(ctx context.Context, x *result.Experiment, sweepEr
 		localID := x.ID
 		name := r.deliver(ctx, x)
 		if len(x.Executions) > 0 {
-			gate, printErr = r.print(ctx, x)
+			gate, printErr = r.print(x)
 			printErr = errors.Join(printErr, r.writeReport(ctx, localID, x.ID))
 		}
 		fmt.Fprintln(r.Err, storedLine(x, name))
@@ -103,7 +103,7 @@ func (r *runCommand) renderOptions(style render.Style) render.Options {
 }
 
 // print writes the table and the verdicts, and returns the gate's decision if there is a gate.
-func (r *runCommand) print(_ context.Context, x *result.Experiment) (gate result.Gate, err error) {
+func (r *runCommand) print(x *result.Experiment) (gate result.Gate, err error) {
 	experiments := []result.Experiment{*x}
 	results, err := render.NewResults(experiments, r.selection)
 	if err != nil {
@@ -113,14 +113,15 @@ func (r *runCommand) print(_ context.Context, x *result.Experiment) (gate result
 	if compareErr == nil && r.gate {
 		gate = verdicts.Decide(r.strict)
 	}
-	if compareErr == nil && x.By != "" {
+	if results.Findings = verdicts.Findings; compareErr == nil && x.By != "" {
 		verdicts.AddTo(&results.Document)
 	}
 	err = r.out.write(func(w io.Writer, style render.Style) error {
-		return results.Write(w, r.renderOptions(style))
+		return results.WriteWith(&verdicts, w, r.renderOptions(style))
 	})
 	var notes render.Notes
 	results.AddNotes(&notes)
+	render.AddVerdictNotes(&notes, &verdicts, r.out.format)
 	notes.Write(r.Err)
 	return gate, cmp.Or(err, compareErr)
 }

@@ -67,7 +67,10 @@ func NewResults(experiments []result.Experiment, selection analyze.Selection) (*
 }
 
 // Write prints the results. Call AddNotes afterwards for their warnings.
-func (r *Results) Write(w io.Writer, o Options) error {
+func (r *Results) Write(w io.Writer, o Options) error { return r.WriteWith(&analyze.Verdicts{}, w, o) }
+
+// WriteWith is Write, followed in text and Markdown by the verdicts on the same runs.
+func (r *Results) WriteWith(v *analyze.Verdicts, w io.Writer, o Options) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
@@ -92,14 +95,16 @@ func (r *Results) Write(w io.Writer, o Options) error {
 		return r.writeGPUJSON(w)
 	}
 	p := &page{w: w, format: o.Format, style: o.Style}
-	switch o.Detail {
-	case PerRun:
+	switch {
+	case o.Detail == PerRun:
 		r.writeRuns(p)
-	case PerReading:
+	case o.Detail == PerReading:
 		r.writeReadings(p)
+	case p.markdown() && v.Gate != nil: // a pull request's comment holds the means, and has to stay short
 	default:
 		r.writeSummary(p)
 	}
+	writeVerdicts(p, v)
 	return p.err
 }
 

@@ -15,9 +15,14 @@ func Verdicts(w io.Writer, v *analyze.Verdicts, format Format, style Style) erro
 		return comparisonFrame(v.Comparisons).writeCSV(w)
 	}
 	p := &page{w: w, format: format, style: style}
+	writeVerdicts(p, v)
+	return p.err
+}
+
+func writeVerdicts(p *page, v *analyze.Verdicts) {
 	if p.markdown() && v.Gate != nil {
 		writeComment(p, v)
-		return p.err
+		return
 	}
 	if len(v.Comparisons) > 0 {
 		view := newVerdictView(v.Comparisons)
@@ -28,7 +33,6 @@ func Verdicts(w io.Writer, v *analyze.Verdicts, format Format, style Style) erro
 	if v.Gate != nil {
 		p.paragraph(gateTone(v.Gate), gateLine(v.Gate))
 	}
-	return p.err
 }
 
 // AddVerdictNotes hands over the warnings that the output in this format does not already hold.
