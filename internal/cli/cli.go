@@ -35,6 +35,9 @@ func Run(args []string, streams Streams) int {
 	return a.exitStatus(root.ExecuteContext(context.Background()))
 }
 
+// Commands returns the tree of commands, from which the manual and the completions are made.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 // The groups of the help page.
 const (
 	groupMeasure = "measure"
