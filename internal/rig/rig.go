@@ -13,6 +13,7 @@ package rig
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -29,6 +30,20 @@ const insideVariable = "STEADYBENCH_TEST_RIG"
 
 // Dir is the rig's own folder, with its configuration and logs. It is removed with the rig.
 func Dir() string { return os.Getenv("RIG") }
+
+// Parallel lets the test's rig run beside others. Inside, the test is alone and may still use Setenv.
+func Parallel(t *testing.T) {
+	if os.Getenv(insideVariable) == "" {
+		t.Parallel()
+	}
+}
+
+// Overlap, called from TestMain, lets more tests run at once than a small machine has CPUs, because
+// rigs mostly wait.
+func Overlap() {
+	testing.Init()
+	_ = flag.Set("test.parallel", "5") // a flag on the command line is read later, and wins
+}
 
 // WithSlurm runs body where sbatch reaches a cluster of two nodes, n1 and n2, with two CPUs each.
 func WithSlurm(t *testing.T, body func()) {

@@ -31,12 +31,21 @@ func WithLocal(t *testing.T, body func(Machine)) {
 	})
 }
 
-// OnEveryTarget runs body as three subtests: locally, on a phone and over ssh.
+// OnEveryTarget runs body as three parallel subtests: locally, on a phone and over ssh.
 func OnEveryTarget(t *testing.T, body func(*testing.T, Machine)) {
 	t.Helper()
-	t.Run("local", func(t *testing.T) { WithLocal(t, func(m Machine) { body(t, m) }) })
-	t.Run("adb", func(t *testing.T) { WithPhone(t, func(p Phone) { body(t, p.Machine) }) })
-	t.Run("ssh", func(t *testing.T) { WithSSH(t, func(s Server) { body(t, s.Machine) }) })
+	t.Run("local", func(t *testing.T) {
+		Parallel(t)
+		WithLocal(t, func(m Machine) { body(t, m) })
+	})
+	t.Run("adb", func(t *testing.T) {
+		Parallel(t)
+		WithPhone(t, func(p Phone) { body(t, p.Machine) })
+	})
+	t.Run("ssh", func(t *testing.T) {
+		Parallel(t)
+		WithSSH(t, func(s Server) { body(t, s.Machine) })
+	})
 }
 
 // Drop breaks every open connection. The server goes on accepting new ones.

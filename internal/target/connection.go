@@ -83,7 +83,7 @@ func (c *connection) greet(ctx context.Context, lease bool) error {
 			mkdir -m 700 "$dir" && echo $$ >"$dir/keeper" && trap 'tidy "$dir"' EXIT && trap exit HUP TERM PIPE &&
 			printf '%s\n' "dir=$dir" "home=$PWD" "state=$state" && describe`,
 		output: &said, manner: inShell,
-		then:   `while ` + read + ` line; do eval "$line"; done; exit`,
+		then: `while ` + read + ` line; do eval "$line"; done; exit`,
 	})
 	if err != nil {
 		return err

@@ -142,8 +142,9 @@ func (s *session) kill() {
 	s.pipe.Close()
 }
 
-// close gives the shell some time to end by itself, which it does at the end of its input.
+// close gives the shell some time to end by itself. An old adb does not pass on the end of its input.
 func (s *session) close(patience time.Duration) {
+	_, _ = io.WriteString(s.requests, "exit\n") // it may be gone
 	s.requests.Close()
 	select {
 	case <-s.exited:
