@@ -28,7 +28,7 @@ type runCommand struct {
 	selectFlags selectFlags
 	outputFlags outputFlags
 
-	tags                   []string
+	tags, commitNames      []string
 	seed                   uint64
 	machine, correction    string
 	resume, dryRun, spread bool
@@ -37,6 +37,7 @@ type runCommand struct {
 	out       output
 	plan      *suite.Plan
 	targets   []string
+	commits   []string
 	skip      result.Skip
 	selection analyze.Selection
 	compare   analyze.CompareOptions
@@ -55,6 +56,7 @@ Each run is stored as it ends. A flag overrides the suite.`,
   steadybench run -c 'llama-bench -m model.gguf -t {threads}' -p threads=1,2,4 --by threads
   steadybench run -c './train --lr {lr}' -p lr=0.1:0.3:0.1 -m 'loss=loss: (\S+)' -r 3
   steadybench run -c ./old -c ./new --runs auto
+  steadybench run suite.yaml --commits main,HEAD --gate
   steadybench run --resume`,
 		Args: atMostOneSuite,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -67,6 +69,7 @@ Each run is stored as it ends. A flag overrides the suite.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	r.suiteFlags.register(cmd)
+	flags.StringSliceVar(&r.commitNames, "commits", nil, "build the commits `A,B` apart and compare them in turns; . is the working tree")
 	flags.BoolVar(&r.spread, "spread", false, "the targets are alike, and share the rounds")
 	flags.StringVar(&r.machine, "machine", "", "the `NAME` of the machine in history (default: its CPU and GPU models)")
 	flags.Uint64Var(&r.seed, "seed", 0, "the `N` that decides the order within rounds (default: a random one)")
@@ -97,6 +100,9 @@ func (r *runCommand) execute(ctx context.Context, file string) error {
 	if err := r.readFlags(); err != nil {
 		return err
 	}
+	if err := r.readCommits(ctx); err != nil {
+		return err
+	}
 	r.note(r.plan.Notes...)
 	if r.dryRun {
 		return r.preview()
@@ -123,6 +129,9 @@ func (r *runCommand) makePlan(ctx context.Context, file string) (err error) {
 		}
 	}
 	if err := r.suiteFlags.applyTo(s); err != nil {
+		return err
+	}
+	if err := r.compareByCommit(s); err != nil {
 		return err
 	}
 	r.plan, err = s.Plan()
@@ -237,6 +246,9 @@ func (r *runCommand) closeStore() {
 func (r *runCommand) experiment(ctx context.Context) (x *result.Experiment, err error) {
 	x = runner.NewExperiment(ctx, r.plan, r.dir)
 	x.Command, x.Spread = r.commandLine(), r.spread
+	if x.Commits = r.commits; len(x.Commits) > 0 {
+		x.Kind = result.KindCommits
+	}
 	if x.Tags, err = parseTags(x.Tags, r.tags); err != nil {
 		return nil, err
 	}
@@ -274,7 +286,8 @@ func (a *app) commandLine() string {
 func (r *runCommand) conduct(ctx context.Context, x *result.Experiment) error {
 	display := progress.New(r.Err)
 	defer display.Close()
-	crew, err := runner.OpenPool(ctx, r.plan, r.targets, runner.Options{Machine: r.machine, Skip: r.skip, Observer: display})
+	options := runner.Options{Machine: r.machine, Skip: r.skip, Observer: display, Folders: map[string]runner.Folder{}}
+	crew, err := runner.OpenPool(ctx, r.plan, r.targets, options)
 	if err != nil {
 		return err
 	}
@@ -290,7 +303,7 @@ func (r *runCommand) conduct(ctx context.Context, x *result.Experiment) error {
 			return newInvocation(r.dir, suiteFile, r.suiteFlags.set).save(ctx, r.store, x.ID)
 		},
 	}
-	return conductor.Conduct(ctx, crew)
+	return conductor.Conduct(ctx, r.withCommits(crew, options))
 }
 
 func (r *runCommand) planner(schedule runner.Schedule) runner.Planner {

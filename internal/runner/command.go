@@ -29,7 +29,7 @@ func (w *Worker) newSetting(env []suite.Named[suite.Text], dir suite.Text, value
 			absent = append(absent, name)
 		}
 	}
-	s := setting{values: values}
+	s := setting{values: values, env: w.folder().env(w.local)}
 	for _, variable := range env {
 		if variable.Value.Mentions(absent...) == "" {
 			s.env = append(s.env, variable.Name.Value+"="+variable.Value.Fill(values))
@@ -39,7 +39,7 @@ func (w *Worker) newSetting(env []suite.Named[suite.Text], dir suite.Text, value
 		s.dir = dir.Fill(values)
 	}
 	if w.local {
-		s.dir = localPath(w.plan.Folder, s.dir)
+		s.dir = w.folder().resolve(w.plan.Folder, s.dir)
 	}
 	return s
 }

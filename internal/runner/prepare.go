@@ -51,12 +51,14 @@ func (w *Worker) Prepare(ctx context.Context) error {
 	return w.runOnce(ctx, "setup", w.plan.Setup, w.plan.Dir)
 }
 
-func (w *Worker) tearDown() error {
+func (w *Worker) tearDown() error { return w.tearDownIn(w.plan.Dir) }
+
+func (w *Worker) tearDownIn(dir suite.Text) error {
 	if !w.setUp {
 		return nil
 	}
 	w.setUp = false
-	return w.runOnce(context.Background(), "teardown", w.plan.Teardown, w.plan.Dir)
+	return w.runOnce(context.Background(), "teardown", w.plan.Teardown, dir)
 }
 
 // runOnce runs a command of the whole sweep: once, or once for each text that its placeholders give.
@@ -88,12 +90,19 @@ func (w *Worker) runOnce(ctx context.Context, name string, template, dir suite.T
 	return nil
 }
 
-type file struct{ source, destination, where string }
+type file struct {
+	source, destination, where string
+	forOneRun                  bool // it goes into {run_dir}
+}
 
 func (w *Worker) filesOf(s setting) []file {
 	files := make([]file, len(w.plan.Files))
 	for i, entry := range w.plan.Files {
-		files[i] = file{localPath(w.plan.Folder, entry.Value.Fill(s.values)), s.path(entry.Name), entry.Value.Where}
+		destination, runDir := s.path(entry.Name), s.values[suite.RunDirName]
+		files[i] = file{
+			source: w.folder().resolve(w.plan.Folder, entry.Value.Fill(s.values)), destination: destination,
+			where: entry.Value.Where, forOneRun: runDir != "" && strings.HasPrefix(destination, runDir),
+		}
 	}
 	return files
 }
@@ -104,9 +113,8 @@ func (w *Worker) put(ctx context.Context, f file) error {
 	if w.placed[f.destination] == f.source {
 		return nil
 	}
-	w.options.Observer.Waiting("putting " + f.destination)
 	delete(w.placed, f.destination)
-	if err := w.target.Put(ctx, f.source, f.destination); err != nil {
+	if err := w.deliver(ctx, f); err != nil {
 		return fmt.Errorf("%s: cannot put %s: %w", f.where, f.destination, err)
 	}
 	w.placed[f.destination] = f.source

@@ -44,6 +44,7 @@ type stepOutput struct {
 
 func (w *Worker) newRun(job Job) *run {
 	host := w.Host()
+	w.commit = job.Commit
 	return &run{Worker: w, job: job, execution: result.Execution{
 		UID: result.NewUID(), Case: job.Case.Case, Target: host.Target, Machine: host.Machine, Commit: job.Commit,
 		Round: job.Round, Attempt: job.Attempt, Sitting: w.sitting, Start: time.Now(), Status: result.OK,
@@ -135,7 +136,7 @@ func (r *run) putFiles(ctx context.Context, place setting) error {
 			return err
 		}
 	}
-	return nil
+	return r.setUpCommit(ctx)
 }
 
 func (r *run) removeRunDir(ctx context.Context) {

@@ -21,7 +21,12 @@ type Job struct {
 }
 
 // Label names the job for people.
-func (j Job) Label() string { return j.Case.Label() }
+func (j Job) Label() string {
+	if j.Commit == "" {
+		return j.Case.Label()
+	}
+	return j.Case.Label() + " at " + describeCommit(j.Commit)
+}
 
 // Round is what is owed of one run of every case, in the order in which to run it.
 type Round struct {

@@ -28,6 +28,8 @@ type Options struct {
 	Machine  string // replaces the name that the device gives itself
 	Skip     result.Skip
 	Observer Observer
+	// Folders has the checkout of each commit that a job may name.
+	Folders map[string]Folder
 }
 
 // Worker is the Executor of one target.
@@ -45,6 +47,9 @@ type Worker struct {
 	service    *service
 	setUp      bool
 	hasRun     bool
+	commit     string // that of the job in hand
+	shelf      shelf
+	setUpAt    []string // the commits whose setup has run on the target
 }
 
 // Open connects to a target and checks that it can give what the suite asks. It changes nothing.
@@ -145,6 +150,7 @@ func (w *Worker) awaitComeback(ctx context.Context) error {
 		}
 	}
 	w.stopService(ctx)
+	w.forgetShelf()
 	return w.device.Resume(ctx)
 }
 

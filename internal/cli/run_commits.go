@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"steadybench/internal/git"
+	"steadybench/internal/result"
+	"steadybench/internal/runner"
+	"steadybench/internal/suite"
+	"steadybench/internal/target"
+)
+
+// compareByCommit makes a suite compare along the commits, if there are any.
+func (r *runCommand) compareByCommit(s *suite.Suite) error {
+	if !r.suiteFlags.set.Changed("commits") {
+		return nil
+	}
+	if r.suiteFlags.set.Changed("by") && s.By.Value != result.CommitName {
+		return fmt.Errorf("--commits compares by commit, not by %s; afterwards, use compare @latest --by %[1]s", s.By.Value)
+	}
+	if len(r.commitNames) < 2 {
+		return errors.New("--commits takes two or more, the base first, such as main,HEAD; a dot is the working tree: HEAD,.")
+	}
+	s.By = suite.Text{Value: result.CommitName, Where: "--commits"}
+	return nil
+}
+
+// readCommits resolves --commits.
+func (r *runCommand) readCommits(ctx context.Context) error {
+	if len(r.commitNames) == 0 {
+		return nil
+	}
+	root, err := r.repositoryRoot(r.plan, r.targets)
+	if err == nil {
+		r.commits, err = runner.ResolveCommits(ctx, root, r.commitNames)
+	}
+	if err != nil {
+		return fmt.Errorf("--commits: %w", err)
+	}
+	// The flag is stored for --resume, by when a branch may have moved.
+	for i, commit := range r.commits {
+		r.commitNames[i], _, _ = strings.Cut(commit, "#")
+	}
+	return nil
+}
+
+// repositoryRoot returns the top of the working tree whose commits a suite can measure.
+func (a *app) repositoryRoot(plan *suite.Plan, targets []string) (string, error) {
+	root := git.Root(runner.Repository(plan, a.dir))
+	if root == "" {
+		return "", errors.New("neither the suite nor the current folder is in a git repository")
+	}
+	// A command that is told the commit may pick a program itself.
+	if len(plan.Files) == 0 && !strings.Contains(plan.Source+strings.Join(a.args, " "), runner.CommitVariable) {
+		place := runner.DirOutside(plan, root)
+		if i := slices.IndexFunc(targets, isRemote); i >= 0 {
+			place = targets[i]
+		}
+		if place != "" {
+			return "", fmt.Errorf("the suite has no files, so every commit would run the same program in %s; "+
+				"build it in setup, and list it under files", place)
+		}
+	}
+	// Under a git hook these are set, and git in a commit's build would act on the user's repository.
+	for _, name := range git.RepositoryVariables {
+		os.Unsetenv(name)
+	}
+	return root, nil
+}
+
+func isRemote(spec string) bool { return target.IsPhone(spec) || strings.HasPrefix(spec, "ssh:") }
+
+// withCommits puts the crew under one that checks out and builds the commits, if there are any.
+func (r *runCommand) withCommits(crew runner.Crew, options runner.Options) runner.Crew {
+	if len(r.commits) == 0 {
+		return crew
+	}
+	root := git.Root(runner.Repository(r.plan, r.dir))
+	commits := &runner.CommitCrew{
+		Crew: crew, Folders: options.Folders, Plan: r.plan, Root: root, Observer: options.Observer,
+		Local: slices.ContainsFunc(r.targets, func(spec string) bool { return !isRemote(spec) }), Required: r.commits,
+	}
+	if strings.HasPrefix(r.targets[0], "slurm") { // a cluster's nodes share the project's file system, not the temporary one
+		commits.CheckoutsIn = filepath.Join(root, ".steadybench")
+	}
+	return commits
+}
