@@ -141,8 +141,7 @@ func (im *importer) storeIn(ctx context.Context, s *store.Store) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(im.Out, "%s: added %s and %s; it holds %s\n", render.Plain(from.name),
-			render.Count(merged.New, "experiment"), render.Count(merged.Executions, "run"), render.Count(merged.Experiments, "experiment"))
+		fmt.Fprintf(im.Out, "%s: %s\n", render.Plain(from.name), describeMerge(merged))
 		im.note(merged.Damaged...)
 		damaged += len(merged.Damaged)
 	}
@@ -155,6 +154,13 @@ func (im *importer) storeIn(ctx context.Context, s *store.Store) error {
 		return fmt.Errorf("%s could not be read; the rest is imported", render.Count(damaged, "experiment"))
 	}
 	return nil
+}
+
+func describeMerge(m store.Merged) string {
+	if m.New+m.Executions == 0 {
+		return "nothing new in its " + render.Count(m.Experiments, "experiment")
+	}
+	return fmt.Sprintf("added %s and %s", render.Count(m.New, "experiment"), render.Count(m.Executions, "run"))
 }
 
 func (im *importer) storeFile(ctx context.Context, s *store.Store, file *source.File) error {

@@ -112,7 +112,7 @@ var experimentColumns = []experimentColumn{
 	{Column: Column{Title: "id", Right: true}, tone: Strong, text: func(h *store.Header) string { return "@" + strconv.FormatInt(h.ID, 10) }},
 	{Column: Column{Title: "uid"}, tone: Faint, text: func(h *store.Header) string { return h.UID[:min(shortUID, len(h.UID))] }},
 	{Column: Column{Title: "time"}, text: func(h *store.Header) string { return h.Time.Local().Format("2006-01-02 15:04") }},
-	{Column: Column{Title: "suite or file"}, long: true, text: func(h *store.Header) string { return cmp.Or(h.Suite, h.Origin) }},
+	{Column: Column{Title: "suite or file"}, long: true, text: experimentName},
 	{Column: Column{Title: "commit"}, text: func(h *store.Header) string {
 		if h.Dirty {
 			return git.Short(h.Commit) + "+"
@@ -123,6 +123,14 @@ var experimentColumns = []experimentColumn{
 	{Column: Column{Title: "runs", Right: true}, text: func(h *store.Header) string { return strconv.Itoa(h.Counts.Runs) }},
 	{Column: Column{Title: "state"}, tone: Warning, text: experimentState},
 	{Column: Column{Title: "tags"}, long: true, text: func(h *store.Header) string { return h.Tags.String() }},
+}
+
+// experimentName adds the first benchmark for a sweep without a suite file, as all such share a suite.
+func experimentName(h *store.Header) string {
+	if h.Origin == "" && len(h.Cases) > 0 && h.Cases[0].Benchmark != h.Suite {
+		return h.Suite + ": " + h.Cases[0].Benchmark
+	}
+	return cmp.Or(h.Suite, h.Origin)
 }
 
 func experimentState(h *store.Header) string {

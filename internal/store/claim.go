@@ -14,9 +14,12 @@ import (
 // after claiming it, since its last owner may have added to it until then.
 func (s *Store) Claim(ctx context.Context, experimentID int64) error {
 	return s.write(ctx, func(t *transaction) error {
-		arrived, err := t.nextArrival()
-		if err == nil {
-			err = t.changeExperiment("UPDATE sb_experiments SET arrived = ? WHERE id = ?", arrived, experimentID)
+		r, err := t.row(experimentID)
+		if err != nil {
+			return err
+		}
+		if r.arrived, err = t.nextArrival(r.checkout); err == nil {
+			err = t.exec("UPDATE sb_experiments SET arrived = ? WHERE id = ?", r.arrived, experimentID)
 		}
 		if err != nil {
 			return err

@@ -55,7 +55,7 @@ func (t *transaction) addExperiment(x *result.Experiment, file text) (added bool
 		return false, err
 	}
 	r.file = file
-	if r.arrived, err = t.nextArrival(); err != nil {
+	if r.arrived, err = t.nextArrival(r.checkout); err != nil {
 		return false, err
 	}
 	if added, err = t.ensureRow(r); err != nil {
@@ -68,10 +68,10 @@ func (t *transaction) addExperiment(x *result.Experiment, file text) (added bool
 	return true, t.addExecutions(x)
 }
 
-// nextArrival is now, unless a clock has gone back.
-func (t *transaction) nextArrival() (int64, error) {
+// nextArrival is now, unless the clock has gone back since the checkout's last experiment.
+func (t *transaction) nextArrival(checkout text) (int64, error) {
 	var last int64
-	err := t.query("SELECT coalesce(max(arrived), 0) FROM sb_experiments").one(&last)
+	err := t.query("SELECT coalesce(max(arrived), 0) FROM sb_experiments WHERE checkout = ?", checkout).one(&last)
 	return max(time.Now().UnixMicro(), last+1), err
 }
 

@@ -93,7 +93,7 @@ func (s *Store) deliverParcel(ctx context.Context, server *Store, p parcel) erro
 	case removed && !present:
 		return errRemoved
 	}
-	c := &copier{from: s, fromID: p.id, keepRemoved: true}
+	c := &copier{from: s, fromID: p.id, delivering: true}
 	if err := server.write(ctx, c.copyTo); err != nil {
 		return err
 	}
