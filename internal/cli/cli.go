@@ -69,11 +69,13 @@ func (a *app) rootCommand() *cobra.Command {
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
 			a.tableCommand(), a.compareCommand(), a.historyCommand(), a.checkCommand(), a.reportCommand(),
+			a.formatsCommand(),
 		}},
 		{groupStore, "Manage the store:", []*cobra.Command{
 			a.listCommand(), a.logsCommand(), a.importCommand(), a.rmCommand(),
 		}},
 		{groupScripts, "Ready-made jobs:", []*cobra.Command{
+			a.zenflowCommand(),
 			a.gpuReportCommand(),
 		}},
 	} {

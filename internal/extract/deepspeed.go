@@ -13,7 +13,14 @@ import (
 // TimerLines is the metric that counts a run's lines of DeepSpeed timers.
 const TimerLines = "timer_lines"
 
-const timerMark = "time (ms)"
+// MicrostepNote goes with a run that has several micro-steps to an update.
+const MicrostepNote = "fwd and bwd are sums over an update's micro-steps, so they grow with the update interval; " +
+	"to compare along it, use --metric fwd_microstep --metric bwd_microstep"
+
+const (
+	timerMark = "time (ms)"
+	rankZero  = "[Rank 0]"
+)
 
 var (
 	stepTime         = detail(lower("step_time", "ms"))
@@ -73,9 +80,9 @@ func (d *deepspeedReader) read(l *scan.Line) (follow bool) {
 		d.readOther(l)
 		return false
 	}
-	if d.counts(rankOf(l.Text[:at])) {
+	if d.in.AsZenFlowScript && contains(l.Text, rankZero) || !d.in.AsZenFlowScript && d.counts(rankOf(l.Text[:at])) {
 		d.lines++
-		d.readTimers(l.Text[at+len(timerMark):], l.Unended && !d.in.KeepCutLine)
+		d.readTimers(l.Text[at+len(timerMark):], l.Unended && !d.in.AsZenFlowScript)
 	}
 	return true // a step's time has no mark of its own, and follows the timers
 }
@@ -135,7 +142,7 @@ func (d *deepspeedReader) readTimers(text []byte, unended bool) {
 	d.pending, d.previous = pending, t
 	for _, r := range pending {
 		if r.timer.gauge == nil {
-			r.timer.gauge = d.gauge(timerMetric(r.timer.name))
+			r.timer.gauge = d.gauge(d.metric(r.timer.name))
 		}
 		r.timer.readings++
 		r.timer.gauge.add(r.value)
@@ -160,10 +167,10 @@ func (d *deepspeedReader) lookUp(text []byte) (*timer, []byte) {
 	return t, skipSpaces(rest)
 }
 
-func timerMetric(key string) result.Metric {
+func (d *deepspeedReader) metric(key string) result.Metric {
 	name := []byte(key)
 	for old, current := range map[string]string{"forward": "fwd", "backward": "bwd"} { // before 0.10.1
-		if rest, ok := bytes.CutPrefix(name, []byte(old)); ok {
+		if rest, ok := bytes.CutPrefix(name, []byte(old)); ok && !d.in.AsZenFlowScript {
 			name = append([]byte(current), rest...)
 		}
 	}
@@ -211,12 +218,11 @@ func (d *deepspeedReader) flush() {
 			readings[t.gauge.metric.Name], t.readings = t.readings, 0
 		}
 	}
-	if len(readings) > 0 {
+	if len(readings) > 0 || d.in.AsZenFlowScript && d.lines > 0 {
 		d.gauge(count(TimerLines, "")).add(float64(d.lines))
 	}
 	if updates := readings["fwd"]; updates > 0 && readings["fwd_microstep"] >= 2*updates {
-		d.note("fwd and bwd are sums over an update's micro-steps, so they grow with the update interval; " +
-			"to compare along it, use --metric fwd_microstep --metric bwd_microstep")
+		d.note(MicrostepNote)
 	}
 	d.rank, d.lines = noLines, 0
 }
@@ -230,7 +236,7 @@ const (
 
 // rankOf reads the rank from what stands before a line's timers.
 func rankOf(prefix []byte) int {
-	if hasSuffix(prefix, "[Rank 0] ") {
+	if hasSuffix(prefix, rankZero+" ") {
 		return 0
 	}
 	for i, label := range [...]string{"[Rank ", "rank=", "[rank", "[default", "[1,"} {

@@ -84,19 +84,26 @@ var markIndex = sync.OnceValue(func() *scan.Index {
 // FormatInfo describes a format to users.
 type FormatInfo struct {
 	Name      string          `json:"name"`
+	Aliases   []string        `json:"aliases"`
 	About     string          `json:"about"`
 	Metrics   []result.Metric `json:"metrics"`
 	OnRequest bool            `json:"on_request"` // read only when named
 }
 
-// Formats lists the formats by name.
-func Formats() []FormatInfo {
-	var infos []FormatInfo
-	for _, name := range FormatNames() {
-		f := findFormat(name)
-		infos = append(infos, FormatInfo{f.name, f.about, append([]result.Metric{}, f.metrics...), f.onRequest})
+// Formats describes the named formats, or else all, by name.
+func Formats(names ...string) ([]FormatInfo, error) {
+	if len(names) == 0 {
+		names = FormatNames()
 	}
-	return infos
+	var infos []FormatInfo
+	for _, name := range names {
+		f := findFormat(name)
+		if f == nil {
+			return nil, unknownFormat(name)
+		}
+		infos = append(infos, FormatInfo{f.name, append([]string{}, f.aliases...), f.about, append([]result.Metric{}, f.metrics...), f.onRequest})
+	}
+	return infos, nil
 }
 
 // FormatNames returns the names of the formats, sorted.

@@ -30,20 +30,17 @@ type Options struct {
 	KeepReadings bool
 	// CSVParams are the numeric columns of a wide CSV file that are parameters, not metrics.
 	CSVParams []string
-	// KeepCutLine takes a last line at its word even where it is visibly cut short.
-	KeepCutLine bool
+	// AsZenFlowScript sees a DeepSpeed log as ZenFlow's own script does: only the lines that say
+	// [Rank 0], the timers under their printed names, and a cut last line taken at its word.
+	AsZenFlowScript bool
 }
 
 // Validate refuses options that cannot work.
 func (o Options) Validate() error {
 	for _, name := range o.Formats {
-		if name == Auto || name == None || findFormat(name) != nil {
-			continue
+		if name != Auto && name != None && findFormat(name) == nil {
+			return unknownFormat(name)
 		}
-		if closest := suggest.Closest(name, FormatNames()); closest != "" {
-			return fmt.Errorf("unknown format %q; did you mean %q?", name, closest)
-		}
-		return fmt.Errorf("unknown format %q; `steadybench formats` lists them", name)
 	}
 	if len(o.Formats) > 1 && slices.Contains(o.Formats, None) {
 		return errors.New("the format none cannot be combined with others")
@@ -54,6 +51,13 @@ func (o Options) Validate() error {
 		}
 	}
 	return nil
+}
+
+func unknownFormat(name string) error {
+	if closest := suggest.Closest(name, FormatNames()); closest != "" {
+		return fmt.Errorf("unknown format %q; did you mean %q?", name, closest)
+	}
+	return fmt.Errorf("unknown format %q; `steadybench formats` lists them", name)
 }
 
 func (o Options) names(f *format) bool {

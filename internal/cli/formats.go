@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"steadybench/internal/extract"
+	"steadybench/internal/render"
+)
+
+func (a *app) formatsCommand() *cobra.Command {
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "formats [NAME...]",
+		Short: "List the outputs that are read without a pattern, and their metrics",
+		Example: `  steadybench formats
+  steadybench formats vllm llama-bench
+  steadybench formats --format json`,
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return extract.FormatNames(), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(_ *cobra.Command, names []string) error {
+			out, err := output.open(a)
+			if err != nil {
+				return err
+			}
+			formats, err := extract.Formats(names...)
+			if err != nil {
+				return err
+			}
+			return out.write(func(w io.Writer, style render.Style) error { return render.InputFormats(w, formats, out.format, style) })
+		},
+	}
+	output.register(cmd, render.TableFormats)
+	return cmd
+}

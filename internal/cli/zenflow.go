@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"steadybench/internal/compat"
+	"steadybench/internal/render"
+	"steadybench/internal/result"
+	"steadybench/internal/source"
+	"steadybench/internal/store"
+)
+
+type zenflowFlags struct {
+	output      outputFlags
+	skip, suite string
+	perLine     bool
+}
+
+func (a *app) zenflowCommand() *cobra.Command {
+	var f zenflowFlags
+	cmd := &cobra.Command{
+		Use:   "zenflow [SOURCE]",
+		Short: "Print the table of a ZenFlow sweep, with a row per trial",
+		Long: `Print the table of a ZenFlow sweep in the layout of its output_table.py, with a row per trial.
+The default source is ` + compat.ZenFlowLog + `.
+
+Each timer is averaged over the lines that have it. The script divides by all timer lines, which
+makes its figures 6 to 10 times too low; --per-line repeats those.`,
+		Example: `  steadybench zenflow
+  steadybench zenflow old.log.gz --skip 1
+  steadybench run examples/zenflow.yaml && steadybench zenflow @latest`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.zenflow(cmd.Context(), &f, append(args, compat.ZenFlowLog)[0])
+		},
+	}
+	f.output.register(cmd, render.TableFormats)
+	cmd.Flags().BoolVar(&f.perLine, "per-line", false, "divide by all timer lines, as output_table.py does")
+	cmd.Flags().StringVar(&f.skip, "skip", "0", "drop each timer's first readings as warm-up: `N|auto`")
+	cmd.Flags().StringVar(&f.suite, "suite", "", "look only at the stored experiments of the suite `NAME`")
+	return cmd
+}
+
+func (a *app) zenflow(ctx context.Context, f *zenflowFlags, name string) error {
+	out, err := f.output.open(a)
+	if err != nil {
+		return err
+	}
+	job := compat.ZenFlow{PerLine: f.perLine, Reader: source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: f.suite, Stdin: a.In}}
+	if job.Skip, err = result.ParseSkip(f.skip); err != nil {
+		return fmt.Errorf("--skip: %w", err)
+	}
+	table, err := job.Read(ctx, name)
+	if err == nil {
+		err = out.write(func(w io.Writer, _ render.Style) error { return table.Write(w, out.format) })
+	}
+	if table != nil {
+		a.note(table.Notes...)
+	}
+	return err
+}

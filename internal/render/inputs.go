@@ -1,0 +1,74 @@
+package render
+
+import (
+	"io"
+	"strings"
+
+	"steadybench/internal/extract"
+	"steadybench/internal/result"
+)
+
+// InputFormats lists the formats that can be read, with their metrics.
+func InputFormats(w io.Writer, inputs []extract.FormatInfo, format Format, style Style) error {
+	switch format {
+	case FormatJSON:
+		return JSON(w, struct {
+			Schema  int                  `json:"schema"`
+			Formats []extract.FormatInfo `json:"formats"`
+		}{result.Schema, inputs})
+	case FormatText:
+		_, err := io.WriteString(w, inputsAsText(inputs, style))
+		return err
+	}
+	table := Table{Columns: []Column{{Title: "format"}, {Title: "reads"}, {Title: "judged metrics"}, {Title: "other metrics"}}}
+	for _, input := range inputs {
+		judged, others := metricLists(input.Metrics)
+		table.Rows = append(table.Rows, Cells(input.Name, input.About, judged, others))
+	}
+	return table.Write(w, format, style)
+}
+
+func inputsAsText(inputs []extract.FormatInfo, style Style) string {
+	const indent = "    "
+	var out strings.Builder
+	paragraph := func(tone Tone, label, text string) {
+		if text != "" {
+			wrapped := Wrap(label+text, style.Columns()-len(indent), "")
+			out.WriteString(style.Paint(tone, indent+strings.ReplaceAll(strings.ReplaceAll(wrapped, glue, " "), "\n", "\n"+indent)) + "\n")
+		}
+	}
+	for _, input := range inputs {
+		if out.WriteString(style.Paint(Strong, input.Name)); len(input.Aliases) > 0 {
+			out.WriteString(" (or " + strings.Join(input.Aliases, ", ") + ")")
+		}
+		if input.OnRequest {
+			out.WriteString(", only with --parse " + input.Name)
+		}
+		out.WriteString("\n")
+		judged, others := metricLists(input.Metrics)
+		paragraph(Normal, "", input.About)
+		paragraph(Normal, "judged: ", glued(judged))
+		paragraph(Faint, "also: ", glued(others))
+		out.WriteString("\n")
+	}
+	return out.String() + style.Paint(Faint, "↑ higher is better · ↓ lower is better · choose among the others with --metric") + "\n"
+}
+
+// glue stands for a space at which a line must not break.
+const glue = "~"
+
+func glued(list string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(list, " ", glue), ","+glue, ", ")
+}
+
+func metricLists(metrics []result.Metric) (judged, others string) {
+	lists := map[bool][]string{}
+	for _, m := range metrics {
+		text := m.Name
+		if marks := strings.TrimSpace(m.Unit + " " + map[result.Direction]string{result.Higher: "↑", result.Lower: "↓"}[m.Better]); marks != "" {
+			text += " (" + marks + ")"
+		}
+		lists[m.Role == result.Primary] = append(lists[m.Role == result.Primary], text)
+	}
+	return strings.Join(lists[true], ", "), strings.Join(lists[false], ", ")
+}
