@@ -41,6 +41,7 @@ func (s *Sample) summary() result.Summary {
 	}
 	if s.Judged {
 		summary.Notes.Add(s.runNotes()...)
+		summary.Notes.Add(s.heatNotes()...)
 		summary.Notes.Add(spreadNotes(values, s.Metric.Unit)...)
 	}
 	return summary

@@ -40,21 +40,45 @@ func countRuns(rows []row) (remark string, column []block) {
 	for _, row := range rows {
 		good, failed := row.runs()
 		cell := Cell{Text: strconv.Itoa(good)}
-		if failed > 0 {
-			cell = Cell{fmt.Sprintf("%d (%d failed)", good, failed), Bad}
+		if trouble := row.trouble(); failed > 0 {
+			cell = Cell{fmt.Sprintf("%d (%s)", good, trouble), Bad}
+		} else if trouble != "" {
+			cell = Cell{fmt.Sprintf("%d (%s)", good, trouble), Warning}
 		}
 		b.cells = append(b.cells, cell)
 	}
 	good, failed := rows[0].runs()
 	switch {
 	case len(rows) == 1 && failed > 0:
-		return fmt.Sprintf("%s, %d failed", Count(good, "good run"), failed), nil
+		return Count(good, "good run") + ", " + rows[0].trouble(), nil
+	case len(rows) == 1 && rows[0].trouble() != "":
+		return Count(good, "run") + ", " + rows[0].trouble(), nil
 	case len(rows) == 1:
 		return Count(good, "run"), nil
-	case failed == 0 && !slices.ContainsFunc(b.cells, func(c Cell) bool { return c != b.cells[0] }):
+	case rows[0].trouble() == "" && !slices.ContainsFunc(b.cells, func(c Cell) bool { return c != b.cells[0] }):
 		return Count(good, "run") + " each", nil
 	}
 	return "", []block{b}
+}
+
+// trouble counts the row's runs that were throttled, which are among the good ones, and those that failed.
+func (r row) trouble() string {
+	throttled := map[*result.Execution]bool{}
+	for i := range r.samples {
+		for _, o := range r.samples[i].Observations {
+			if o.Execution.Throttled {
+				throttled[o.Execution] = true
+			}
+		}
+	}
+	var counts []string
+	if len(throttled) > 0 {
+		counts = append(counts, fmt.Sprintf("%d throttled", len(throttled)))
+	}
+	if _, failed := r.runs(); failed > 0 {
+		counts = append(counts, fmt.Sprintf("%d failed", failed))
+	}
+	return strings.Join(counts, ", ")
 }
 
 // writeCases prints a row per case and a column per metric, and returns the summaries shown.

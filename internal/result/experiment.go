@@ -29,6 +29,9 @@ type Host struct {
 	Facts Params `json:"facts"`
 }
 
+// ThermalZone names the fact that lists the sensors behind start_temp and end_temp.
+const ThermalZone = "thermal_zone"
+
 // Experiment is the runs of one sweep or one file.
 type Experiment struct {
 	ID     int64 // local to one store; 0 when not stored

@@ -47,6 +47,7 @@ const (
 	MaxRSS     = "max_rss"
 	StartTemp  = "start_temp"
 	EndTemp    = "end_temp"
+	GPUTemp    = "gpu_temp"
 	GPUPower   = "gpu_power"
 	GPUEnergy  = "gpu_energy"
 )
