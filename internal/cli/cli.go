@@ -65,7 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 		commands  []*cobra.Command
 	}{
 		{groupMeasure, "Measure:", []*cobra.Command{
-			a.runCommand(), a.initCommand(),
+			a.runCommand(), a.initCommand(), a.doctorCommand(),
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
 			a.tableCommand(), a.compareCommand(), a.historyCommand(), a.checkCommand(), a.reportCommand(),
@@ -76,6 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}},
 		{groupScripts, "Ready-made jobs:", []*cobra.Command{
 			a.zenflowCommand(),
+			a.causalLMCommand(),
 			a.gpuReportCommand(),
 		}},
 	} {

@@ -26,7 +26,7 @@ func (r *runCommand) conclude(ctx context.Context, x *result.Experiment, sweepEr
 			gate, printErr = r.print(x)
 			printErr = errors.Join(printErr, r.writeReport(ctx, localID, x.ID))
 		}
-		fmt.Fprintln(r.Err, storedLine(x, name))
+		fmt.Fprintln(r.Err, storedLine(x, name, "steadybench run --resume"))
 	}
 	switch err := errors.Join(sweepErr, printErr); {
 	case interrupted:
@@ -74,11 +74,11 @@ func (r *runCommand) deliver(ctx context.Context, x *result.Experiment) string {
 	return fmt.Sprint("@", x.ID)
 }
 
-func storedLine(x *result.Experiment, name string) string {
+func storedLine(x *result.Experiment, name, resume string) string {
 	if x.Finished {
 		return "Stored as " + name + "."
 	}
-	return "Stored as " + name + ", unfinished; steadybench run --resume makes the missing runs."
+	return "Stored as " + name + ", unfinished; " + resume + " makes the missing runs."
 }
 
 func failedRuns(x *result.Experiment) error {

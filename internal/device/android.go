@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/target"
 )
 
@@ -13,8 +14,8 @@ const supplyDir = "/sys/class/power_supply/"
 var batteryPatterns = []string{supplyDir + "battery/capacity", supplyDir + "BAT*/capacity"}
 
 var (
-	thermalStatusLine = regexp.MustCompile(`(?m)^Thermal Status: (\d+)`)
-	batteryLevelLine  = regexp.MustCompile(`(?m)^\s*level: (\d+)`)
+	thermalStatusLine = lazy.Regexp(`(?m)^Thermal Status: (\d+)`)
+	batteryLevelLine  = lazy.Regexp(`(?m)^\s*level: (\d+)`)
 )
 
 // Where the answers of Android's services go among the files that were read.
@@ -57,7 +58,7 @@ func (a androidServices) read(ctx context.Context, t target.Inspector, reading s
 		return nil
 	}
 	answer, err := t.Ask(ctx, a.script)
-	for key, line := range map[string]*regexp.Regexp{thermalStatusKey: thermalStatusLine, batteryLevelKey: batteryLevelLine} {
+	for key, line := range map[string]*regexp.Regexp{thermalStatusKey: thermalStatusLine(), batteryLevelKey: batteryLevelLine()} {
 		if match := line.FindStringSubmatch(answer.Text); match != nil {
 			reading[key] = match[1]
 		}

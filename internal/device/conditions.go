@@ -71,7 +71,8 @@ func (d *Device) checkCPUs(ctx context.Context, cpus []int) error {
 }
 
 // Apply brings the device into the state that the next run needs. Its notes belong to that run.
-func (d *Device) Apply(ctx context.Context, c Conditions) (result.Notes, error) {
+// It calls waiting when the run must wait for the device to cool.
+func (d *Device) Apply(ctx context.Context, c Conditions, waiting func(what string)) (result.Notes, error) {
 	d.pinned = c.CPUs
 	if err := d.applyGovernor(ctx, c.Governor); err != nil {
 		return nil, err
@@ -79,14 +80,14 @@ func (d *Device) Apply(ctx context.Context, c Conditions) (result.Notes, error) 
 	if c.CoolTo == nil {
 		return nil, nil
 	}
-	return d.cool(ctx, *c.CoolTo, cmp.Or(c.CoolWait, DefaultCoolWait))
+	return d.cool(ctx, *c.CoolTo, cmp.Or(c.CoolWait, DefaultCoolWait), waiting)
 }
 
 // cool waits until the hottest CPU zone is at or below the goal. A reading that is missing for a
 // moment does not open the gate.
-func (d *Device) cool(ctx context.Context, goal float64, limit time.Duration) (result.Notes, error) {
+func (d *Device) cool(ctx context.Context, goal float64, limit time.Duration, waiting func(string)) (result.Notes, error) {
 	deadline := time.Now().Add(limit)
-	for {
+	for announced := false; ; {
 		reading, err := d.target.ReadFiles(ctx, zonePaths(d.thermal.zones))
 		if err != nil {
 			return nil, err
@@ -100,6 +101,9 @@ func (d *Device) cool(ctx context.Context, goal float64, limit time.Duration) (r
 			return result.Notes{fmt.Sprintf("%s did not cool to %g °C within %s, so runs started warmer (see start_temp); raise --cool-to or --cool-wait", name, goal, limit)}, nil
 		case left <= 0:
 			return result.Notes{fmt.Sprintf("the CPU's sensors gave no plausible reading for %s, so runs started at an unknown temperature; see `steadybench doctor`", limit)}, nil
+		case known && !announced:
+			announced = true
+			waiting(fmt.Sprintf("waiting for %s to cool from %.1f to %g °C", name, celsius, goal))
 		}
 		select {
 		case <-ctx.Done():

@@ -26,17 +26,20 @@ type Device struct {
 	android androidServices
 	gpus    gpus
 
-	governors  governors
-	unrestored error
-	pinned     []int           // the CPUs of the conditions last applied
-	pinnable   map[string]bool // the CPU lists that Check has tried
-	programs   map[string]int  // how many processes each workload had when it was first watched
+	governors governors
+	pinned    []int           // the CPUs of the conditions last applied
+	pinnable  map[string]bool // the CPU lists that Check has tried
+	programs  map[string]int  // how many processes each workload had when it was first watched
+}
+
+func newDevice(t target.Target) *Device {
+	return &Device{target: t, pinnable: map[string]bool{}, programs: map[string]int{}}
 }
 
 // Open finds out what a target is. It reserves a phone, and puts back the settings that a killed
 // sweep left changed.
 func Open(ctx context.Context, t target.Target) (*Device, error) {
-	d := &Device{target: t, pinnable: map[string]bool{}, programs: map[string]int{}}
+	d := newDevice(t)
 	if err := d.reserve(ctx); err != nil {
 		return nil, err
 	}
@@ -90,7 +93,7 @@ func (d *Device) Close() error {
 	defer cancel()
 	d.gpus.stopSampler(ctx)
 	if err := d.restoreAtEnd(ctx); err != nil {
-		return fmt.Errorf("the CPU governors of %s are still changed; `steadybench doctor --restore --target %[1]s` puts them back: %w", d.target.Name(), err)
+		return fmt.Errorf("%s: %w", d.Unrestored(), err)
 	}
 	if err := d.target.Unlock(ctx); !errors.Is(err, target.ErrLost) { // a lost connection holds no lock
 		return err

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/shell"
 	"steadybench/internal/target"
 )
+
+const noFrequencyControl = "it has no CPU frequency control (usual in virtual machines, and on macOS)"
 
 // governors is what we have done to the device's governors.
 type governors struct {
@@ -22,7 +24,7 @@ type governors struct {
 }
 
 // recordLine is one policy's entry in the record that is kept on the target.
-var recordLine = regexp.MustCompile(`(?m)^(policy\d+) ([\w-]+)$`)
+var recordLine = lazy.Regexp(`(?m)^(policy\d+) ([\w-]+)$`)
 
 func (d *Device) recordPath() string { return d.target.StateDir() + "/governors" }
 
@@ -33,7 +35,7 @@ func (d *Device) checkGovernor(ctx context.Context, governor string) error {
 		return nil
 	}
 	if len(d.cpu.policies) == 0 {
-		return errors.New("it has no CPU frequency control (usual in virtual machines, and on macOS)")
+		return errors.New(noFrequencyControl)
 	}
 	for _, p := range d.cpu.policies {
 		if len(p.available) > 0 && !slices.Contains(p.available, governor) {
@@ -159,20 +161,19 @@ func (d *Device) removeRecord(ctx context.Context) error {
 // restoreAbandoned undoes what a killed sweep left, unless its sweep is still running. A failure is
 // only a note: it must not keep a user without root from measuring.
 func (d *Device) restoreAbandoned(ctx context.Context) error {
-	files, err := d.target.ReadFiles(ctx, []string{d.recordPath()})
-	if err != nil || len(files) == 0 {
+	original, err := d.readRecord(ctx)
+	if err != nil || original == nil {
 		return err
 	}
 	if err = d.target.Lock(ctx); err == nil {
 		err = d.restoreRecorded(ctx)
 	}
 	switch {
-	case errors.Is(err, target.ErrLost) || ctx.Err() != nil:
+	case isFatal(ctx, err):
 		return err
 	case errors.Is(err, target.ErrBusy):
 		d.notes.Add("another sweep is running on " + d.target.Name() + " and controls its governor; its load affects these results")
 	case err != nil:
-		d.unrestored = err
 		d.notes.Add(err.Error())
 	}
 	if target.IsPhone(d.target.Name()) {
@@ -181,19 +182,28 @@ func (d *Device) restoreAbandoned(ctx context.Context) error {
 	return d.target.Unlock(ctx)
 }
 
+// readRecord returns the recorded governor of each policy, or nil. A record from before a restart,
+// which has reset them, counts for nothing.
+func (d *Device) readRecord(ctx context.Context) (original map[string]string, err error) {
+	files, err := d.target.ReadFiles(ctx, []string{d.recordPath()})
+	first, rest, _ := strings.Cut(files[d.recordPath()], "\n")
+	if err != nil || strings.TrimSpace(strings.TrimPrefix(first, "boot")) != d.identity.bootID {
+		return nil, err
+	}
+	for _, match := range recordLine().FindAllStringSubmatch(rest, -1) {
+		if original == nil {
+			original = map[string]string{}
+		}
+		original[match[1]] = match[2]
+	}
+	return original, nil
+}
+
 // restoreRecorded acts on a record that is not ours. The caller holds the lock.
 func (d *Device) restoreRecorded(ctx context.Context) error {
-	files, err := d.target.ReadFiles(ctx, []string{d.recordPath()})
-	record, found := files[d.recordPath()]
-	if err != nil || !found {
+	original, err := d.readRecord(ctx)
+	if err != nil || original == nil {
 		return err
-	}
-	if first, _, _ := strings.Cut(record, "\n"); strings.TrimSpace(strings.TrimPrefix(first, "boot")) != d.identity.bootID {
-		return d.removeRecord(ctx) // a restart has already reset them
-	}
-	original := map[string]string{}
-	for _, match := range recordLine.FindAllStringSubmatch(record, -1) {
-		original[match[1]] = match[2]
 	}
 	if err := d.writeGovernors(ctx, original); err != nil {
 		return fmt.Errorf("cannot put back the governors that an earlier sweep left changed, which %s lists: %w", d.recordPath(), err)
@@ -205,8 +215,17 @@ func (d *Device) restoreRecorded(ctx context.Context) error {
 	return d.removeRecord(ctx)
 }
 
-// Unrestored returns why the settings that an earlier sweep left changed could not be put back.
-func (d *Device) Unrestored() error { return d.unrestored }
+// Unrestored says what we have changed and how to put it back, or nothing when the device is as we found it.
+func (d *Device) Unrestored() string {
+	if d.governors.original == nil {
+		return ""
+	}
+	return fmt.Sprintf("the CPU governors of %s are still changed; the next run there, or `%s`, puts them back", d.target.Name(), d.restoreCommand())
+}
+
+func (d *Device) restoreCommand() string {
+	return shell.Join("steadybench", "doctor", "--restore", "--target", d.target.Name())
+}
 
 // do runs a script that must succeed.
 func (d *Device) do(ctx context.Context, failure, script string) error {

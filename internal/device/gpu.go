@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/target"
 	"steadybench/internal/unit"
@@ -25,6 +25,7 @@ type gpu struct {
 type gpus struct {
 	all     []gpu
 	cuda    string
+	failure string            // why there are none, although there is an nvidia-smi
 	parents map[string]string // the UUID of the GPU that holds each MIG instance
 	fields  []string          // those that this driver can sample
 
@@ -33,18 +34,18 @@ type gpus struct {
 }
 
 var (
-	cudaVersion = regexp.MustCompile(`CUDA (?:UMD )?Version\s*:\s*([\d.]+)`)
-	listedUUID  = regexp.MustCompile(`UUID: ((?:GPU|MIG)-[^)\s]+)`)
+	cudaVersion = lazy.Regexp(`CUDA (?:UMD )?Version\s*:\s*([\d.]+)`)
+	listedUUID  = lazy.Regexp(`UUID: ((?:GPU|MIG)-[^)\s]+)`)
 )
 
 // probe makes a note, not an error, of an nvidia-smi that fails or hangs: the workload may need no GPU.
 func (g *gpus) probe(ctx context.Context, t target.Inspector) (result.Notes, error) {
 	err := g.describe(ctx, t)
-	if err == nil || errors.Is(err, target.ErrLost) || ctx.Err() != nil {
+	if err == nil || isFatal(ctx, err) {
 		return nil, err
 	}
-	g.all = nil
-	return result.Notes{"GPUs are not recorded, because nvidia-smi failed: " + err.Error()}, nil
+	g.all, g.failure = nil, "nvidia-smi failed: "+err.Error()
+	return result.Notes{"GPUs are not recorded, because " + g.failure}, nil
 }
 
 func (g *gpus) describe(ctx context.Context, t target.Inspector) error {
@@ -62,12 +63,12 @@ func (g *gpus) describe(ctx context.Context, t target.Inspector) error {
 		return err
 	}
 	answer, err := t.Ask(ctx, "nvidia-smi; nvidia-smi -L")
-	if match := cudaVersion.FindStringSubmatch(answer.Text); match != nil {
+	if match := cudaVersion().FindStringSubmatch(answer.Text); match != nil {
 		g.cuda = match[1]
 	}
 	g.parents = map[string]string{}
 	parent := ""
-	for _, match := range listedUUID.FindAllStringSubmatch(answer.Text, -1) {
+	for _, match := range listedUUID().FindAllStringSubmatch(answer.Text, -1) {
 		if strings.HasPrefix(match[1], "GPU-") {
 			parent = match[1]
 		} else {

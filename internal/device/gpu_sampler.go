@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"steadybench/internal/result"
+	"steadybench/internal/shell"
 	"steadybench/internal/stats"
 	"steadybench/internal/target"
 )
@@ -51,10 +52,14 @@ type sampler struct {
 // startSampler returns once samples arrive, so that the first run is covered like the others.
 func (g *gpus) startSampler(ctx context.Context, t target.Target) error {
 	if g.sampler != nil {
-		return nil
+		if running, err := g.sampler.service.Running(ctx); running || err != nil {
+			return err
+		}
+		g.stopSampler(ctx)
 	}
 	args := append(queryArgs(g.fields), "-lms", strconv.FormatInt(samplePeriod.Milliseconds(), 10))
-	service, err := t.Start(ctx, target.Command{Args: args})
+	// Lines that waited in a buffer would be counted for a later run.
+	service, err := t.Start(ctx, target.Command{Script: "exec $(command -v stdbuf >/dev/null && echo stdbuf -oL) " + shell.Join(args...)})
 	if err != nil {
 		return err
 	}
@@ -99,7 +104,7 @@ func (w *Watch) addGPUs(samples []row, elapsed time.Duration) {
 	}
 	for _, m := range []result.Measurement{
 		sensor(result.GPUPower, "W", power), sensor(result.GPUEnergy, "J", power*elapsed.Seconds()),
-		sensor("gpu_temp", "°C", temperature), sensor("gpu_clock", "MHz", clock), sensor("gpu_peak_memory", "B", memory*(1<<20)),
+		sensor(result.GPUTemp, "°C", temperature), sensor("gpu_clock", "MHz", clock), sensor("gpu_peak_memory", "B", memory*(1<<20)),
 	} {
 		if result.Number(m.Value).Known() {
 			w.seen.Measurements = append(w.seen.Measurements, m)
@@ -131,22 +136,33 @@ func sampled(samples []row, one gpu, field string, reduce func(*stats.Moments) f
 func (w *Watch) addSlowdowns(samples []row) {
 	all, known := uint64(0), false
 	for _, one := range w.gpus {
-		var reasons uint64
-		for _, r := range samples {
-			text := strings.TrimPrefix(cmp.Or(r[fieldReasons], r[formerNames[fieldReasons]]), "0x")
-			if bits, err := strconv.ParseUint(text, 16, 32); err == nil && r["index"] == one.index {
-				reasons, known = reasons|bits, true
-			}
+		reasons, reported := eventReasons(samples, one)
+		if cause := slowdown(reasons); cause != "" {
+			w.markThrottled(fmt.Sprintf("GPU %s reported %s", one.index, cause))
 		}
-		for _, slowdown := range slowdowns {
-			if reasons&slowdown.bit != 0 {
-				w.markThrottled(fmt.Sprintf("GPU %s reported %s", one.index, slowdown.cause))
-				break
-			}
-		}
-		all |= reasons
+		all, known = all|reasons, known || reported
 	}
 	if known {
 		w.add("gpu_throttle_reasons", "", float64(all))
 	}
+}
+
+func eventReasons(samples []row, one gpu) (reasons uint64, reported bool) {
+	for _, r := range samples {
+		text := strings.TrimPrefix(cmp.Or(r[fieldReasons], r[formerNames[fieldReasons]]), "0x")
+		if bits, err := strconv.ParseUint(text, 16, 32); err == nil && r["index"] == one.index {
+			reasons, reported = reasons|bits, true
+		}
+	}
+	return reasons, reported
+}
+
+// slowdown names the gravest of the reasons, if any means trouble.
+func slowdown(reasons uint64) string {
+	for _, s := range slowdowns {
+		if reasons&s.bit != 0 {
+			return s.cause
+		}
+	}
+	return ""
 }

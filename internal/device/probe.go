@@ -94,7 +94,7 @@ func (d *Device) Host() result.Host {
 		{Name: "cpu", Value: id.cpu},
 		{Name: "online_cpus", Value: formatCPUs(d.cpu.online)},
 		{Name: "governor", Value: cmp.Or(d.governors.current, d.cpu.governorNames())},
-		{Name: "thermal_zone", Value: d.thermal.names},
+		{Name: result.ThermalZone, Value: d.thermal.names},
 	}
 	facts = slices.DeleteFunc(append(facts, d.gpus.facts()...), func(fact result.Param) bool { return fact.Value == "" })
 	return result.Host{Target: d.target.Name(), Machine: d.machine(), Facts: facts}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -16,13 +17,13 @@ const (
 var thermalPatterns = []string{zoneDir + "*/type", hwmonDir + "*/name"}
 
 // Zone types, from the most telling to the least. The first kind that has a working zone is used.
-var zoneKinds = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)cpu|x86_pkg_temp|coretemp|k10temp|zenpower|cluster|^(big|mid|little)(core)?([^a-z]|$)|^apc\d`),
-	regexp.MustCompile(`(?i)^soc[-_]?(thermal|max|therm)|^tsens_tz_sensor|^(mtkts)?ap([-_]|$)|^package|^exynos-therm`),
+var zoneKinds = []func() *regexp.Regexp{
+	lazy.Regexp(`(?i)cpu|x86_pkg_temp|coretemp|k10temp|zenpower|cluster|^(big|mid|little)(core)?([^a-z]|$)|^apc\d`),
+	lazy.Regexp(`(?i)^soc[-_]?(thermal|max|therm)|^tsens_tz_sensor|^(mtkts)?ap([-_]|$)|^package|^exynos-therm`),
 }
 
 // notTemperatures are zones that report a trip level or a current under a CPU's name.
-var notTemperatures = regexp.MustCompile(`(?i)lvl|trip|limit|ibat|vbat|bcl|ocp`)
+var notTemperatures = lazy.Regexp(`(?i)lvl|trip|limit|ibat|vbat|bcl|ocp`)
 
 // zone is one temperature sensor.
 type zone struct{ name, path string }
@@ -48,7 +49,7 @@ func candidateZones(files sysfs) [][]zone {
 	kinds := make([][]zone, len(zoneKinds))
 	for _, z := range all {
 		for i, kind := range zoneKinds {
-			if kind.MatchString(z.name) && !notTemperatures.MatchString(z.name) {
+			if kind().MatchString(z.name) && !notTemperatures().MatchString(z.name) {
 				kinds[i] = append(kinds[i], z)
 				break
 			}

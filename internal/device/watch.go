@@ -38,17 +38,21 @@ type Watch struct {
 	paths    []string
 	before   sysfs
 	gpus     []gpu
-	began    time.Time
 	seen     Observation
 }
 
-// Watch reads the sensors just before a run.
-func (d *Device) Watch(ctx context.Context, options WatchOptions) (*Watch, error) {
+func (d *Device) newWatch() *Watch {
 	w := &Watch{device: d, policies: d.cpu.watched(d.pinned)}
 	w.paths = slices.Concat(zonePaths(d.thermal.zones), d.cpu.throttleCounts, d.cpu.coolingStates, d.android.paths())
 	for _, p := range w.policies {
 		w.paths = append(w.paths, p.path("scaling_max_freq"), p.path("scaling_cur_freq"), p.path("stats/time_in_state"))
 	}
+	return w
+}
+
+// Watch reads the sensors just before a run.
+func (d *Device) Watch(ctx context.Context, options WatchOptions) (*Watch, error) {
+	w := d.newWatch()
 	if err := w.countLeftovers(ctx, options.Process); err != nil {
 		return nil, err
 	}
@@ -68,18 +72,16 @@ func (d *Device) Watch(ctx context.Context, options WatchOptions) (*Watch, error
 	if len(w.gpus) > 0 {
 		_, err = d.gpus.sampler.take(ctx) // what came before the run
 	}
-	w.began = time.Now()
 	return w, err
 }
 
 // Start returns what was read at the start.
 func (w *Watch) Start() []result.Measurement { return slices.Clone(w.seen.Measurements) }
 
-// Stop reads the sensors just after the run.
-func (w *Watch) Stop(ctx context.Context) (Observation, error) {
+// Stop reads the sensors just after a run, which took so long by the target's clock.
+func (w *Watch) Stop(ctx context.Context, elapsed time.Duration) (Observation, error) {
 	d := w.device
 	if len(w.gpus) > 0 {
-		elapsed := time.Since(w.began)
 		samples, err := d.gpus.sampler.take(ctx)
 		if err != nil {
 			return w.seen, err
@@ -93,7 +95,9 @@ func (w *Watch) Stop(ctx context.Context) (Observation, error) {
 	if celsius, _, ok := d.thermal.hottest(after); ok {
 		w.add(result.EndTemp, "°C", celsius)
 	}
-	w.addFrequency(after)
+	if kHz := w.fastest(after); kHz > 0 {
+		w.add("cpu_freq", "MHz", kHz/1000)
+	}
 	if status, ok := after.number(thermalStatusKey); ok {
 		earlier, _ := w.before.number(thermalStatusKey)
 		w.add("thermal_status", "", max(earlier, status))
@@ -121,20 +125,18 @@ func (w *Watch) add(name, unit string, value float64) {
 
 func (w *Watch) markThrottled(cause string) {
 	w.seen.Throttled = true
-	w.seen.Notes.Add("throttled: " + cause + "; --cool-to waits for the device to cool, and repeats such runs")
+	w.seen.Notes.Add("throttled: " + cause)
 }
 
-// addFrequency records the fastest policy, which is the one that a workload keeps busy.
-func (w *Watch) addFrequency(after sysfs) {
+// fastest returns, in kHz, the clock of the policy that a workload has kept busy, or 0.
+func (w *Watch) fastest(after sysfs) float64 {
 	fastest := 0.0
 	for _, p := range w.policies {
 		if kHz, ok := p.frequency(w.before, after); ok {
 			fastest = max(fastest, kHz)
 		}
 	}
-	if fastest > 0 {
-		w.add("cpu_freq", "MHz", fastest/1000)
-	}
+	return fastest
 }
 
 // countLeftovers warns of any on a phone. A shared machine has other people's pythons, so there it

@@ -51,7 +51,7 @@ func (r *run) steady(ctx context.Context) error {
 		}
 	}
 	r.hasRun = true
-	notes, err := r.device.Apply(ctx, r.conditions[r.job.Case])
+	notes, err := r.device.Apply(ctx, r.conditions[r.job.Case], r.options.Observer.Waiting)
 	r.execution.Notes.Add(notes...)
 	return err
 }

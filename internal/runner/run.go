@@ -192,7 +192,7 @@ func (r *run) timeCommands(ctx context.Context) error {
 	}
 	r.execution.Start = time.Now()
 	err = r.execSteps(ctx, commands)
-	seen, sensorErr := watch.Stop(ctx)
+	seen, sensorErr := watch.Stop(ctx, r.spent())
 	r.sensors, r.execution.Throttled = seen.Measurements, seen.Throttled
 	r.execution.Notes.Add(seen.Notes...)
 	if err != nil {
@@ -206,7 +206,7 @@ func (r *run) timeCommands(ctx context.Context) error {
 }
 
 func (r *run) execSteps(ctx context.Context, commands []target.Command) error {
-	limit, spent := r.job.Case.Timeout, time.Duration(0)
+	limit := r.job.Case.Timeout
 	for i, command := range commands {
 		name := r.job.Case.Steps[i].Name.Value
 		if i > 0 {
@@ -216,13 +216,13 @@ func (r *run) execSteps(ctx context.Context, commands []target.Command) error {
 			r.options.Observer.Stepping(r.job, name)
 		}
 		if limit > 0 {
-			command.Timeout = max(limit-spent, time.Millisecond)
+			command.Timeout = max(limit-r.spent(), time.Millisecond)
 		}
 		exit, err := r.target.Exec(ctx, command)
 		if err != nil {
 			return err
 		}
-		spent, r.steps = spent+exit.Wall, append(r.steps, stepOutput{name: name, exit: exit})
+		r.steps = append(r.steps, stepOutput{name: name, exit: exit})
 		if reason := describeExit(exit, limit); reason != "" {
 			r.fail(inStep(name, reason), tail(exit.Stdout, exit.Stderr))
 			if exit.TimedOut {
@@ -232,6 +232,14 @@ func (r *run) execSteps(ctx context.Context, commands []target.Command) error {
 		}
 	}
 	return nil
+}
+
+// spent is the time that the run's commands have taken so far.
+func (r *run) spent() (total time.Duration) {
+	for _, step := range r.steps {
+		total += step.exit.Wall
+	}
+	return total
 }
 
 func inStep(step, text string) string {

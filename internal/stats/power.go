@@ -38,3 +38,13 @@ func (c Contrast) RunsNeeded(alpha, margin float64) int {
 		return size >= se*(studentQuantile(1-alpha/2, df)+luck) || inside-size >= se*(studentQuantile(0.95, df)+luck)
 	})
 }
+
+// RunsToShow returns how many unpaired runs a side would, four times in five, show a change at the
+// 5% level, when runs vary by spread. Both are shares of the mean.
+func RunsToShow(spread, change float64) int {
+	const fewest = 3
+	return fewest + sort.Search(MostRuns-fewest, func(more int) bool {
+		n := float64(fewest + more)
+		return change >= spread*math.Sqrt(2/n)*(studentQuantile(0.975, 2*n-2)+studentQuantile(wantedPower, 2*n-2))
+	})
+}

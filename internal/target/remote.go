@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/shell"
 )
 
@@ -199,8 +200,8 @@ func (r *remote) Remove(ctx context.Context, dir string) error {
 }
 
 var (
-	procPort    = regexp.MustCompile(`(?m)^\s*\d+: [0-9A-F]+:([0-9A-F]{4}) `)
-	netstatPort = regexp.MustCompile(`(?m)^tcp\S*\s+\d+\s+\d+\s+\S*[.:](\d+)\s`)
+	procPort    = lazy.Regexp(`(?m)^\s*\d+: [0-9A-F]+:([0-9A-F]{4}) `)
+	netstatPort = lazy.Regexp(`(?m)^tcp\S*\s+\d+\s+\d+\s+\S*[.:](\d+)\s`)
 )
 
 // FreePort chooses below the range from which the kernel takes ports for outgoing connections.
@@ -211,7 +212,7 @@ func (r *remote) FreePort(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	used := map[int64]bool{}
-	for base, pattern := range map[int]*regexp.Regexp{16: procPort, 10: netstatPort} {
+	for base, pattern := range map[int]*regexp.Regexp{16: procPort(), 10: netstatPort()} {
 		for _, match := range pattern.FindAllStringSubmatch(answer.Text, -1) {
 			port, _ := strconv.ParseInt(match[1], base, 64) // the pattern admits only digits
 			used[port] = true

@@ -133,13 +133,18 @@ func (r *remote) groupPrefix(command Command) string {
 		words = []string{"perl", "-e", "setpgrp; exec @ARGV"}
 	}
 	if len(command.CPUs) > 0 {
-		mask := new(big.Int)
-		for _, cpu := range command.CPUs {
-			mask.SetBit(mask, cpu, 1)
-		}
-		words = append(words, "taskset", mask.Text(16))
+		words = append(words, "taskset", Mask(command.CPUs))
 	}
 	return shell.Join(append(words, "sh", "-c")...)
+}
+
+// Mask writes CPUs in hexadecimal, which is all that toybox's taskset takes.
+func Mask(cpus []int) string {
+	mask := new(big.Int)
+	for _, cpu := range cpus {
+		mask.SetBit(mask, cpu, 1)
+	}
+	return mask.Text(16)
 }
 
 // settings returns shell text that enters the command's folder and sets its environment.

@@ -2,23 +2,24 @@ package target
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"steadybench/internal/lazy"
 )
 
 // What a remote command's supervisor, the shell's `times` and the `time -v` of toybox or GNU print.
 var (
-	clockLine = regexp.MustCompile(`(?m)^clock (\d+)([.,]\d+) ([\d.]*)$`)
-	codeLine  = regexp.MustCompile(`(?m)^code (\d+)\n.*\n\s*(\d+)m([\d.,]+)s\s+(\d+)m([\d.,]+)s`)
-	peakLine  = regexp.MustCompile(`(?:Max RSS \(KiB\)|Maximum resident set size \(kbytes\)): (\d+)`)
+	clockLine = lazy.Regexp(`(?m)^clock (\d+)([.,]\d+) ([\d.]*)$`)
+	codeLine  = lazy.Regexp(`(?m)^code (\d+)\n.*\n\s*(\d+)m([\d.,]+)s\s+(\d+)m([\d.,]+)s`)
+	peakLine  = lazy.Regexp(`(?:Max RSS \(KiB\)|Maximum resident set size \(kbytes\)): (\d+)`)
 )
 
 // parseReport returns false when the supervisor never started, or was killed along with its command.
 func parseReport(report string) (Exit, bool) {
 	const killed = 128 + 9
-	clocks, status := clockLine.FindAllStringSubmatch(report, -1), codeLine.FindStringSubmatch(report)
+	clocks, status := clockLine().FindAllStringSubmatch(report, -1), codeLine().FindStringSubmatch(report)
 	switch {
 	case len(clocks) == 0:
 		return Exit{Code: cannotStart}, false
@@ -28,7 +29,7 @@ func parseReport(report string) (Exit, bool) {
 	exit := Exit{Wall: elapsed(clocks[0], clocks[1]), Code: int(decimal(status[1]))}
 	exit.Usage.User = new(seconds(60*decimal(status[2]) + decimal(status[3])))
 	exit.Usage.System = new(seconds(60*decimal(status[4]) + decimal(status[5])))
-	if peak := peakLine.FindStringSubmatch(report); peak != nil {
+	if peak := peakLine().FindStringSubmatch(report); peak != nil {
 		exit.Usage.MaxRSS = new(int64(decimal(peak[1])) << 10)
 	}
 	return exit, true
