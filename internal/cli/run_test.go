@@ -145,7 +145,7 @@ benchmarks:
 	ran.Says("ratio is missing")
 }
 
-const twoPrintedCases = `printf '| model | threads | test | t/s |\n| - | - | - | - |\n| m | 1 | tg8 | 10 ± 1 |\n| m | 2 | tg8 | 20 ± 1 |\n'`
+const twoPrintedCases = `printf '| model | backend | threads | test | t/s |\n| --- | --- | --- | --- | --- |\n| m | CPU | 1 | tg8 | 10 ± 1 |\n| m | CPU | 2 | tg8 | 20 ± 1 |\n'`
 
 func TestOneProcessMayPrintSeveralCases(t *testing.T) {
 	t.Parallel()

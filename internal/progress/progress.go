@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"steadybench/internal/git"
@@ -26,6 +25,7 @@ const (
 	fewRuns       = 200
 	redrawSpacing = 100 * time.Millisecond
 	shownFailures = 20
+	eraseToEnd    = "\x1b[K"
 )
 
 // Display is a runner.Observer. It is safe for concurrent use.
@@ -70,7 +70,7 @@ func (d *Display) Close() {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.live {
-		fmt.Fprint(d.out, "\r"+ansi.EraseLineRight)
+		fmt.Fprint(d.out, "\r"+eraseToEnd)
 	}
 	d.live = false
 }
@@ -162,14 +162,14 @@ func (d *Display) update(change func()) {
 	defer d.mutex.Unlock()
 	if change(); d.live && time.Since(d.drawn) >= redrawSpacing {
 		d.drawn = time.Now()
-		fmt.Fprint(d.out, "\r"+ansi.Truncate(d.status(), d.style.Columns()-1, "…")+ansi.EraseLineRight)
+		fmt.Fprint(d.out, "\r"+render.Cut(d.status(), d.style.Columns()-1)+eraseToEnd)
 	}
 }
 
 // print writes a line that stays.
 func (d *Display) print(line string) {
 	if d.drawn = time.Now(); d.live {
-		line, d.drawn = "\r"+ansi.EraseLineRight+line, time.Time{}
+		line, d.drawn = "\r"+eraseToEnd+line, time.Time{}
 	}
 	fmt.Fprintln(d.out, line)
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 const (
@@ -129,7 +127,7 @@ func keepMiddle(head, middle, tail string, width, longest int) string {
 	forTail := min(spare/4, Width(tail)-tailRoom)
 	forHead := min(spare-forTail, Width(head)-headRoom)
 	headRoom, tailRoom = headRoom+forHead, tailRoom+spare-forHead
-	tail = ansi.Truncate(tail, tailRoom, ellipsis)
+	tail = Cut(tail, tailRoom)
 	head = cutMiddle(head, headRoom)
 	return head + cutMiddle(middle, width-Width(head)-Width(tail)) + tail
 }
@@ -138,11 +136,6 @@ func cutMiddle(text string, width int) string {
 	if Width(text) <= width {
 		return text
 	}
-	start := ansi.Truncate(text, (width-1)/2, "")
-	room := width - 1 - Width(start)
-	end := ansi.TruncateLeft(text, Width(text)-room, "")
-	if Width(end) > room { // the cut fell within a wide character
-		end = ansi.TruncateLeft(text, Width(text)-room+1, "")
-	}
-	return start + ellipsis + end
+	start := firstColumns(text, (width-1)/2)
+	return start + ellipsis + lastColumns(text, width-1-Width(start))
 }

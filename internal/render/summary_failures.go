@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"steadybench/internal/result"
 )
 
@@ -75,7 +73,7 @@ func (p *page) output(lines []string) {
 		p.separate()
 	}
 	for _, line := range lines {
-		line = ansi.Truncate(line, p.style.Columns()-len("    "), ellipsis)
+		line = Cut(line, p.style.Columns()-len("    "))
 		p.write("    " + line + "\n")
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 )
 
 // terminalSequence matches colour and cursor codes, and titles and links that are properly ended.
@@ -74,18 +74,40 @@ func Markdown(text string) string {
 	})
 }
 
+// ruler measures text without its colours. x/ansi would do the same, but one of its dependencies
+// fills a table for tens of milliseconds at every start.
+var ruler = displaywidth.Options{ControlSequences: true}
+
 // Width returns how many columns of a terminal Plain text takes.
-func Width(text string) int { return ansi.StringWidth(text) }
+func Width(text string) int { return ruler.String(text) }
+
+// Cut ends text with an ellipsis where it is wider than width.
+func Cut(text string, width int) string {
+	if width < 1 {
+		return ""
+	}
+	return ruler.TruncateString(text, width, ellipsis)
+}
+
+func firstColumns(text string, width int) string { return ruler.TruncateString(text, width, "") }
+
+func lastColumns(text string, width int) string {
+	excess := Width(text) - width
+	for letters := ruler.StringGraphemes(text); excess > 0 && letters.Next(); excess -= letters.Width() {
+		text = text[len(letters.Value()):]
+	}
+	return text
+}
 
 // Wrap breaks Plain text into lines of the given width, and indents all but the first.
 func Wrap(text string, width int, indent string) string {
 	var lines []string
 	for room := width; Width(text) > room; room = width - len(indent) {
-		line := ansi.Truncate(text, room+1, "")
+		line := firstColumns(text, room+1)
 		if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
 			line = line[:space]
 		} else {
-			line = ansi.Truncate(text, room, "")
+			line = firstColumns(text, room)
 		}
 		lines = append(lines, strings.TrimRight(line, " "))
 		text = strings.TrimLeft(text[len(line):], " ")

@@ -199,7 +199,6 @@ func (p *Plan) ResultCases() []result.Case {
 	return cases
 }
 
-
 // Footing returns the case's files and CPUs. Cases that differ in them cannot share a service.
 func (c *Case) Footing() []string {
 	values := c.Values()

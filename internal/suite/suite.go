@@ -121,4 +121,3 @@ func New(name, folder string) *Suite {
 		Conditions: Conditions{CoolWait: 5 * time.Minute},
 	}
 }
-
