@@ -45,12 +45,24 @@ func contrast(base, next *Sample) weighed {
 	}
 	w := weighed{Contrast: stats.Unpaired(base.Values(), next.valuesLike(base))}
 	if w.Testable() {
-		w.notes.Add(unpairedNote)
+		w.notes.Add(whyUnpaired(base, next))
 		if min(len(base.Observations), len(next.Observations)) == 1 {
 			w.notes.Add(oneRunNote)
 		}
 	}
 	return w
+}
+
+// whyUnpaired gives no advice to interleave where the sides cannot be.
+func whyUnpaired(base, next *Sample) string {
+	switch a, b := base.Observations[0], next.Observations[0]; {
+	case a.Experiment != b.Experiment:
+	case a.Execution.Node != "":
+		return "unpaired: the two sides ran in separate Slurm jobs, so a difference between nodes or over time can pass for a change"
+	case a.Execution.Target != b.Execution.Target:
+		return "unpaired: the two sides ran on different targets"
+	}
+	return unpairedNote
 }
 
 // like converts one of the sample's values to the unit of another sample.

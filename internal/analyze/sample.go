@@ -53,6 +53,7 @@ func Samples(experiments []result.Experiment, selection Selection) ([]Sample, er
 	for _, g := range groups {
 		g.finish()
 	}
+	noteSlowPlaces(groups)
 	if groups, err = selection.apply(groups); err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 const (
 	SourceName  = "source"
 	MachineName = "machine"
+	NodeName    = "node"
 )
 
 // origin is something about where a run comes from that may be shown like a parameter.
@@ -44,6 +45,8 @@ func origins(experiments []result.Experiment, apart []string) []origin {
 		case slices.ContainsFunc(all, func(o origin) bool { return o.name == name }):
 		case name == MachineName:
 			all = append(all, origin{name, func(p *placed) string { return p.Machine }, machines})
+		case name == NodeName && hasNodes(experiments):
+			all = append(all, origin{name, func(p *placed) string { return p.Node }, ranks{}})
 		case name == SourceName:
 			names := sourceNames(experiments)
 			all = append(all, origin{name, func(p *placed) string { return names[p.experiment] }, ranks{}})
@@ -105,6 +108,9 @@ func IsOrigin(experiments []result.Experiment, name string) bool {
 // checkApart refuses a name that is no origin, or that would overwrite a parameter.
 func checkApart(experiments []result.Experiment, apart []string) error {
 	known := []string{SourceName, MachineName, result.CommitName, result.TargetName}
+	if hasNodes(experiments) {
+		known = append(known, NodeName)
+	}
 	for i := range experiments {
 		for _, tag := range experiments[i].Tags {
 			if !slices.Contains(known, tag.Name) {

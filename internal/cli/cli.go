@@ -86,5 +86,6 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	root.AddCommand(a.slurmTaskCommand())
 	return root
 }

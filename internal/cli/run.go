@@ -15,6 +15,7 @@ import (
 	"steadybench/internal/result"
 	"steadybench/internal/runner"
 	"steadybench/internal/shell"
+	"steadybench/internal/slurm"
 	"steadybench/internal/stats"
 	"steadybench/internal/store"
 	"steadybench/internal/suite"
@@ -33,6 +34,7 @@ type runCommand struct {
 	machine, correction    string
 	resume, dryRun, spread bool
 	gate, strict, perRun   bool
+	detach                 bool
 
 	out       output
 	plan      *suite.Plan
@@ -57,6 +59,8 @@ Each run is stored as it ends. A flag overrides the suite.`,
   steadybench run -c './train --lr {lr}' -p lr=0.1:0.3:0.1 -m 'loss=loss: (\S+)' -r 3
   steadybench run -c ./old -c ./new --runs auto
   steadybench run suite.yaml --commits main,HEAD --gate
+  steadybench run suite.yaml --target adb:all --spread
+  steadybench run suite.yaml --target slurm:gpu --detach
   steadybench run --resume`,
 		Args: atMostOneSuite,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -71,6 +75,7 @@ Each run is stored as it ends. A flag overrides the suite.`,
 	r.suiteFlags.register(cmd)
 	flags.StringSliceVar(&r.commitNames, "commits", nil, "build the commits `A,B` apart and compare them in turns; . is the working tree")
 	flags.BoolVar(&r.spread, "spread", false, "the targets are alike, and share the rounds")
+	flags.BoolVar(&r.detach, "detach", false, "submit to Slurm and return; --resume collects the runs")
 	flags.StringVar(&r.machine, "machine", "", "the `NAME` of the machine in history (default: its CPU and GPU models)")
 	flags.Uint64Var(&r.seed, "seed", 0, "the `N` that decides the order within rounds (default: a random one)")
 	flags.StringArrayVar(&r.tags, "tag", nil, "store the experiment with `NAME=VALUE`, for @NAME=VALUE")
@@ -105,7 +110,7 @@ func (r *runCommand) execute(ctx context.Context, file string) error {
 	}
 	r.note(r.plan.Notes...)
 	if r.dryRun {
-		return r.preview()
+		return r.preview(ctx)
 	}
 	x, err := r.experiment(ctx)
 	if err != nil {
@@ -214,7 +219,7 @@ func (r *runCommand) readFlags() (err error) {
 
 func (r *runCommand) readTargets() error {
 	for _, t := range r.plan.Targets {
-		if err := target.Validate(t.Value); err != nil {
+		if err := target.Validate(t.Value); err != nil && !slurm.IsTarget(t.Value) {
 			return fmt.Errorf("%s: %w", t.Where, err)
 		}
 		r.targets = append(r.targets, t.Value)
@@ -226,7 +231,7 @@ func (r *runCommand) readTargets() error {
 	if r.plan.By.Value == result.TargetName && (r.spread || !several) {
 		return fmt.Errorf("%s: comparing by target needs several targets, without --spread", r.plan.By.Where)
 	}
-	return nil
+	return r.checkSlurm()
 }
 
 func (r *runCommand) openStore(ctx context.Context) (err error) {
@@ -287,7 +292,7 @@ func (r *runCommand) conduct(ctx context.Context, x *result.Experiment) error {
 	display := progress.New(r.Err)
 	defer display.Close()
 	options := runner.Options{Machine: r.machine, Skip: r.skip, Observer: display, Folders: map[string]runner.Folder{}}
-	crew, err := runner.OpenPool(ctx, r.plan, r.targets, options)
+	crew, width, err := r.openCrew(ctx, x, options)
 	if err != nil {
 		return err
 	}
@@ -297,7 +302,7 @@ func (r *runCommand) conduct(ctx context.Context, x *result.Experiment) error {
 	}
 	conductor := runner.Conductor{
 		Plan:       r.plan,
-		Sweep:      runner.Sweep{Store: r.store, Experiment: x, Planned: display.Planned, Stored: display.Stored},
+		Sweep:      runner.Sweep{Store: r.store, Experiment: x, Width: width, Planned: display.Planned, Stored: display.Stored},
 		NewPlanner: r.planner,
 		Started: func(ctx context.Context) error {
 			return newInvocation(r.dir, suiteFile, r.suiteFlags.set).save(ctx, r.store, x.ID)

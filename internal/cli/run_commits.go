@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,12 +81,8 @@ func (r *runCommand) withCommits(crew runner.Crew, options runner.Options) runne
 		return crew
 	}
 	root := git.Root(runner.Repository(r.plan, r.dir))
-	commits := &runner.CommitCrew{
+	return &runner.CommitCrew{
 		Crew: crew, Folders: options.Folders, Plan: r.plan, Root: root, Observer: options.Observer,
 		Local: slices.ContainsFunc(r.targets, func(spec string) bool { return !isRemote(spec) }), Required: r.commits,
 	}
-	if strings.HasPrefix(r.targets[0], "slurm") { // a cluster's nodes share the project's file system, not the temporary one
-		commits.CheckoutsIn = filepath.Join(root, ".steadybench")
-	}
-	return commits
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -12,14 +13,19 @@ import (
 )
 
 // preview is --dry-run.
-func (r *runCommand) preview() error {
+func (r *runCommand) preview(ctx context.Context) error {
+	scripts, err := r.batchScripts(ctx)
+	if err != nil {
+		return err
+	}
 	preview := runner.NewPreview(r.plan)
 	return r.out.write(func(w io.Writer, style render.Style) error {
 		if r.out.format == render.FormatJSON {
 			return render.JSON(w, struct {
 				Schema int `json:"schema"`
 				runner.Preview
-			}{result.Schema, preview})
+				Scripts []string `json:"batch_scripts,omitempty"`
+			}{result.Schema, preview, scripts})
 		}
 		runs := render.Count(r.plan.Runs, "run")
 		if r.plan.Runs == suite.AutoRuns {
@@ -44,6 +50,7 @@ func (r *runCommand) preview() error {
 				line(command.Part, command.Script)
 			}
 		}
+		writeBatchScripts(w, style, scripts)
 		return nil
 	})
 }

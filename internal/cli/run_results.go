@@ -11,12 +11,16 @@ import (
 	"steadybench/internal/render"
 	"steadybench/internal/result"
 	"steadybench/internal/runner"
+	"steadybench/internal/slurm"
 )
 
 // conclude prints what a sweep measured, however it ended, and decides the exit status.
 func (r *runCommand) conclude(ctx context.Context, x *result.Experiment, sweepErr error) error {
 	interrupted := ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
+	if errors.Is(sweepErr, slurm.ErrDetached) {
+		return r.concludeDetached(ctx, x, sweepErr)
+	}
 	var gate result.Gate
 	var printErr error
 	if x.ID != 0 {

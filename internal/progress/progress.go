@@ -3,6 +3,7 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -141,7 +142,7 @@ func describe(e *result.Execution) string {
 		label += " at " + git.Short(e.Commit)
 	}
 	if e.Target != "local" {
-		label += " on " + e.Target
+		label += " on " + cmp.Or(e.Node, e.Target)
 	}
 	label += fmt.Sprintf(", round %d: ", e.Round)
 	if e.Status != result.OK {

@@ -18,6 +18,8 @@ type runEntry struct {
 	Experiment *string       `json:"experiment"`
 	Start      *time.Time    `json:"start"`
 	Machine    *string       `json:"machine"`
+	Target     *string       `json:"target"`
+	Node       *string       `json:"node"`
 	Status     result.Status `json:"status"`
 	Throttled  bool          `json:"throttled"`
 	Skipped    int           `json:"skipped"`
@@ -33,7 +35,8 @@ func (r *Results) writeJSON(w io.Writer, detail Detail) error {
 		entry := runEntry{
 			Case: run.of, Value: result.Missing(), Round: result.NilIfZero(run.Round), Run: run.number,
 			Experiment: result.NilIfZero(run.experiment.UID), Start: result.NilIfZero(run.Start.UTC()),
-			Machine: result.NilIfZero(run.Machine), Status: run.Status, Throttled: run.Throttled,
+			Machine: result.NilIfZero(run.Machine), Target: result.NilIfZero(run.Target), Node: result.NilIfZero(run.Node),
+			Status: run.Status, Throttled: run.Throttled,
 		}
 		if run.Status != result.OK {
 			entries = append(entries, entry)

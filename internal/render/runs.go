@@ -118,6 +118,9 @@ func (r *Results) writeRuns(p *page) {
 		return
 	}
 	s := runSheet(runs, haveRounds(runs))
+	if places, chosen := placeRuns(runs); chosen {
+		s.blocks = append(s.blocks, places)
+	}
 	if marks, marked := markRuns(runs); marked {
 		s.blocks = append(s.blocks, marks)
 	}
@@ -145,6 +148,18 @@ func (r *Results) headlines() []*result.Summary {
 		metrics = addMetrics(metrics, row.headline()...)
 	}
 	return metrics
+}
+
+// placeRuns says where each run was made, when a scheduler or a pool chose that.
+func placeRuns(runs []run) (places block, chosen bool) {
+	places = block{Column: Column{Title: result.TargetName}, cells: make([]Cell, len(runs))}
+	for i, r := range runs {
+		if places.cells[i].Text = r.experiment.Place(r.Execution); r.Node != "" {
+			places.Title = analyze.NodeName
+		}
+		chosen = chosen || places.cells[i].Text != ""
+	}
+	return places, chosen
 }
 
 func markRuns(runs []run) (marks block, marked bool) {

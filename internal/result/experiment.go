@@ -70,6 +70,15 @@ func NewUID() string {
 	return hex.EncodeToString(id[:])
 }
 
+// Place returns where an execution was made, if that was chosen for it: its node, or one of the
+// targets that were declared alike.
+func (x *Experiment) Place(e *Execution) string {
+	if e.Node == "" && x.Spread {
+		return e.Target
+	}
+	return e.Node
+}
+
 // Standing yields the executions that count, good or failed: all but the discarded ones and the
 // lost ones that a later attempt replaced.
 func (x *Experiment) Standing() iter.Seq[*Execution] {

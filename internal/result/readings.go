@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -51,6 +52,15 @@ func (r *Readings) Packed() []byte {
 
 // UnpackReadings wraps what Packed returned.
 func UnpackReadings(packed []byte) *Readings { return &Readings{packed: packed} }
+
+// MarshalBinary returns the stored form, so that a run can travel between processes.
+func (r *Readings) MarshalBinary() ([]byte, error) { return r.Packed(), nil }
+
+// UnmarshalBinary takes what MarshalBinary returned.
+func (r *Readings) UnmarshalBinary(packed []byte) error {
+	*r = Readings{packed: slices.Clone(packed)}
+	return nil
+}
 
 // Values returns every reading. It fails only on a damaged stored form.
 func (r *Readings) Values() ([]float64, error) {

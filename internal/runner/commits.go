@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,13 +50,12 @@ type CommitCrew struct {
 	Observer Observer
 	// Local says that runs see this machine's files, so that the suite's dir is a path here.
 	Local bool
-	// CheckoutsIn is the folder under which checkouts are made; empty for the temporary folder.
-	CheckoutsIn string
 	// Required are built by Prepare, which fails if one does not build. Any other commit is built
 	// when a job first names it, and if that fails, so do its runs.
 	Required []string
 
-	scratch  *git.Scratch
+	dir      string       // holds the checkouts
+	scratch  *git.Scratch // that folder, unless the crew is a Keeper
 	here     target.Target
 	builders []*Worker // one for each commit, for its teardown
 	broken   map[string]error
@@ -65,7 +63,12 @@ type CommitCrew struct {
 
 // Prepare builds the required commits.
 func (c *CommitCrew) Prepare(ctx context.Context) (err error) {
-	if c.scratch, err = git.NewScratch(cmp.Or(c.CheckoutsIn, os.TempDir())); err != nil {
+	if keeper, ok := c.Crew.(Keeper); ok {
+		c.dir, err = keeper.CheckoutDir()
+	} else if c.scratch, err = git.NewScratch(os.TempDir()); err == nil {
+		c.dir = c.scratch.Dir
+	}
+	if err != nil {
 		return err
 	}
 	if c.here, err = target.Open(ctx, "local"); err != nil {
@@ -119,7 +122,13 @@ func (c *CommitCrew) notBuilt(job Job, cause error) Outcome {
 
 // Close runs each commit's teardown and removes the checkouts.
 func (c *CommitCrew) Close() error {
-	errs := []error{c.Crew.Close()}
+	var errs []error
+	keeper, kept := c.Crew.(Keeper)
+	if !kept {
+		errs = append(errs, c.Crew.Close())
+	} else if keeper.JobsOut() {
+		c.builders = nil // the process that collects the jobs tears down
+	}
 	for _, builder := range c.builders {
 		// Where setup failed, teardown may well fail too, and the first failure is the news.
 		if err := builder.tearDownIn(c.setupDir(builder)); c.broken[builder.commit] == nil {
@@ -129,7 +138,9 @@ func (c *CommitCrew) Close() error {
 	if c.here != nil {
 		errs = append(errs, c.here.Close())
 	}
-	if c.scratch != nil {
+	if kept { // last, since it removes the checkouts
+		errs = append(errs, keeper.Close())
+	} else if c.scratch != nil {
 		if err := c.scratch.Remove(); err != nil {
 			c.Observer.Note("some checkouts could not be removed: " + err.Error())
 		}
@@ -142,17 +153,23 @@ func (c *CommitCrew) build(ctx context.Context, commit string) error {
 	if _, built := c.Folders[commit]; built || c.broken[commit] != nil {
 		return c.broken[commit]
 	}
-	folder, err := c.checkout(ctx, commit)
-	if err != nil {
-		return err
+	folder, kept := c.keptCheckout(commit)
+	if !kept {
+		var err error
+		if folder, err = c.checkout(ctx, commit); err != nil {
+			return err
+		}
 	}
 	options := Options{Observer: atCommit{c.Observer, describeCommit(commit)}, Folders: map[string]Folder{commit: folder}}
 	builder := &Worker{plan: c.Plan, options: options, target: c.here, local: true, commit: commit, placed: map[string]string{}}
 	c.builders = append(c.builders, builder)
-	if c.broken[commit] = c.furnish(ctx, builder); c.broken[commit] == nil {
-		c.Folders[commit] = folder
+	if builder.setUp = kept; !kept {
+		if c.broken[commit] = c.furnish(ctx, builder); c.broken[commit] != nil {
+			return c.broken[commit]
+		}
 	}
-	return c.broken[commit]
+	c.Folders[commit] = folder
+	return c.markBuilt(commit, folder)
 }
 
 func (c *CommitCrew) checkout(ctx context.Context, commit string) (Folder, error) {
@@ -161,7 +178,10 @@ func (c *CommitCrew) checkout(ctx context.Context, commit string) (Folder, error
 		return folder, nil
 	}
 	// All paths have one length, which can sway a benchmark, and end in the project's own name.
-	folder.Root = filepath.Join(c.scratch.Dir, fmt.Sprintf("%03d-%s", len(c.builders), folder.Commit[:8]), filepath.Base(c.Root))
+	folder.Root = filepath.Join(c.dir, fmt.Sprintf("%03d-%s", len(c.builders), folder.Commit[:8]), filepath.Base(c.Root))
+	if err := os.RemoveAll(folder.Root); err != nil { // a Keeper may have half of it from a killed process
+		return folder, err
+	}
 	c.Observer.Waiting("checking out " + git.Short(commit))
 	empty, err := git.Checkout(ctx, c.Root, folder.Commit, folder.Root)
 	for _, path := range empty {

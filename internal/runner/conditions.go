@@ -46,7 +46,7 @@ func (w *Worker) checkConditions(ctx context.Context) error {
 // steady rests the device and brings it into the state that the run asks for.
 func (r *run) steady(ctx context.Context) error {
 	if pause := r.plan.Conditions.Pause; pause > 0 && r.hasRun {
-		if err := sleep(ctx, pause); err != nil {
+		if err := Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

@@ -2,13 +2,11 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"steadybench/internal/suite"
-	"steadybench/internal/target"
 )
 
 // Build runs the suite's build command on this machine. It comes before any worker's Prepare.
@@ -16,12 +14,7 @@ func Build(ctx context.Context, plan *suite.Plan, observer Observer) error {
 	if !plan.Build.IsSet() {
 		return nil
 	}
-	here, err := target.Open(ctx, "local")
-	if err != nil {
-		return err
-	}
-	w := &Worker{plan: plan, options: Options{Observer: observer}, target: here, local: true}
-	return errors.Join(w.runOnce(ctx, "build", plan.Build, suite.Text{}), here.Close())
+	return withLocal(ctx, plan, observer, func(w *Worker) error { return w.runOnce(ctx, "build", plan.Build, suite.Text{}) })
 }
 
 // Prepare puts the suite's files on the target and runs setup there.

@@ -76,7 +76,7 @@ func (s Schedule) order(number int) []Job {
 	var groups [][]Job
 	groupOf := map[string]int{}
 	for _, job := range jobs {
-		key := serviceKey(job)
+		key := ServiceKey(job)
 		if i, shared := groupOf[key]; shared && key != "" {
 			groups[i] = append(groups[i], job)
 			continue

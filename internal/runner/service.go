@@ -22,8 +22,8 @@ type service struct {
 	round         int
 }
 
-// serviceKey is equal for jobs that can share a service, and "" for a job without one.
-func serviceKey(job Job) string {
+// ServiceKey is equal for jobs that can share a service, and "" for a job without one.
+func ServiceKey(job Job) string {
 	c := job.Case
 	if c.Service == nil {
 		return ""
@@ -38,7 +38,7 @@ func serviceKey(job Job) string {
 
 // needService leaves the job's service running and ready, and any other stopped.
 func (r *run) needService(ctx context.Context) error {
-	key := serviceKey(r.job)
+	key := ServiceKey(r.job)
 	if s := r.service; s != nil && s.key == key {
 		if s.failure != "" && s.round == r.job.Round {
 			r.fail(s.failure, s.tail)
@@ -120,7 +120,7 @@ func (r *run) awaitReady(ctx context.Context, ready target.Command, limit time.D
 		case time.Now().After(deadline):
 			return fmt.Sprintf("the service was not ready within %s (ready: %s)", limit, notReady), nil
 		}
-		if err := sleep(ctx, min(pause, time.Until(deadline))); err != nil {
+		if err := Sleep(ctx, min(pause, time.Until(deadline))); err != nil {
 			return "", err
 		}
 	}

@@ -144,7 +144,7 @@ func (w *Worker) awaitComeback(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, comebackLimit)
 	defer cancel()
 	for w.target.Ping(waiting) != nil {
-		if sleep(waiting, 500*time.Millisecond) != nil {
+		if Sleep(waiting, 500*time.Millisecond) != nil {
 			w.service, w.setUp = nil, false // out of reach
 			if left := w.device.Unrestored(); left != "" {
 				w.options.Observer.Note(left)
@@ -186,7 +186,8 @@ func (w *Worker) warmUp(ctx context.Context, job Job) error {
 	return nil
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

@@ -1,0 +1,38 @@
+package runner
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"steadybench/internal/atomicfile"
+)
+
+// Keeper is a Crew whose runs may outlive this process, as a scheduler's do. Under a CommitCrew it
+// keeps the checkouts, so that the process that resumes finds them built.
+type Keeper interface {
+	Crew
+	// CheckoutDir makes a folder that every run can see. Close removes it, unless jobs are out.
+	CheckoutDir() (string, error)
+	// JobsOut reports whether any runs are still to be made or handed in.
+	JobsOut() bool
+}
+
+// builtMark is the file that names a commit's checkout once its setup has succeeded.
+func (c *CommitCrew) builtMark(commit string) string { return filepath.Join(c.dir, "built-"+commit) }
+
+// keptCheckout returns the checkout that an earlier process built.
+func (c *CommitCrew) keptCheckout(commit string) (Folder, bool) {
+	root, err := os.ReadFile(c.builtMark(commit))
+	return Folder{Commit: hashOf(commit), Root: string(root), Repository: c.Root}, err == nil
+}
+
+func (c *CommitCrew) markBuilt(commit string, folder Folder) error {
+	if _, kept := c.Crew.(Keeper); !kept {
+		return nil
+	}
+	return atomicfile.Write(c.builtMark(commit), func(w io.Writer) error {
+		_, err := io.WriteString(w, folder.Root)
+		return err
+	})
+}

@@ -1,0 +1,164 @@
+package slurm
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"steadybench/internal/runner"
+	"steadybench/internal/suite"
+)
+
+// The files of an array's folder. Those of a task start with its index.
+const (
+	orderFile  = "order" // written before sbatch
+	jobFile    = "job"   // sbatch's answer
+	scriptFile = "batch.sh"
+
+	claimSuffix  = ".claim"  // the id of the job that makes the task's runs
+	parcelSuffix = ".run"    // INDEX.NUMBER.run: one finished run
+	exitSuffix   = ".exit"   // the task's last word
+	logSuffix    = ".log"    // what Slurm and the batch script printed
+	closedSuffix = ".closed" // the store has all that the task gave
+)
+
+// order is all that an array's tasks need to know, so that editing the suite cannot change them.
+type order struct {
+	Suite   *suite.Suite
+	Options runner.Options // without an Observer
+	Tasks   []task
+}
+
+// exit is how a task's worker ended. A worker that is killed leaves none.
+type exit struct {
+	Parcels   int
+	Signalled bool
+	Error     string
+}
+
+// array is the submitting process's view of one job array.
+type array struct {
+	dir   string
+	job   jobID // unknown between recording the array and sbatch's answer
+	tasks []*taskState
+}
+
+// taskState is how far one task has come.
+type taskState struct {
+	array *array
+	index int
+	runs  task
+
+	claimed, closed bool
+	exit            *exit
+	arrived         int // parcels that can be read
+	taken           int // of those, the ones that were read
+
+	made    int      // runs that have their last attempt
+	held    []parcel // failed runs, which wait for the task's end to explain them
+	entry   entry    // Slurm's last word; it has no state once the queue has forgotten the task
+	nodes   string
+	watched bool      // this process submitted it, or saw it alive
+	endedAt time.Time // when it was first seen not to be alive
+}
+
+func newArray(dir string, tasks []task) *array {
+	a := &array{dir: dir}
+	for i, runs := range tasks {
+		a.tasks = append(a.tasks, &taskState{array: a, index: i, runs: runs})
+	}
+	return a
+}
+
+func loadArray(dir string) (*array, error) {
+	o, err := load[order](filepath.Join(dir, orderFile))
+	if err != nil {
+		return nil, err
+	}
+	a := newArray(dir, o.Tasks)
+	if a.job, err = load[jobID](filepath.Join(dir, jobFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return a, a.scan()
+}
+
+func (a *array) name() string { return filepath.Base(a.dir) }
+
+func (a *array) isOpen() bool {
+	return slices.ContainsFunc(a.tasks, func(t *taskState) bool { return !t.closed })
+}
+
+// scan notes the files that have appeared, with one listing of the folder.
+func (a *array) scan() error {
+	entries, err := os.ReadDir(a.dir)
+	if err != nil {
+		return err
+	}
+	present := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		present[entry.Name()] = true
+	}
+	for _, t := range a.tasks {
+		has := func(suffix string) bool { return present[strconv.Itoa(t.index)+suffix] }
+		if t.claimed, t.closed = has(claimSuffix), t.closed || has(closedSuffix); t.closed {
+			continue
+		}
+		for has(parcelName(t.arrived)) {
+			t.arrived++
+		}
+		if t.exit = nil; has(exitSuffix) {
+			if said, err := load[exit](t.path(exitSuffix)); err == nil { // else a requeued job has just taken it back
+				t.exit = &said
+			}
+		}
+	}
+	return nil
+}
+
+func taskPath(dir string, index int, suffix string) string {
+	return filepath.Join(dir, strconv.Itoa(index)+suffix)
+}
+
+func parcelName(number int) string { return "." + strconv.Itoa(number) + parcelSuffix }
+
+func (t *taskState) path(suffix string) string { return taskPath(t.array.dir, t.index, suffix) }
+
+// label names the task as Slurm does.
+func (t *taskState) label() string {
+	return "job " + t.array.job.Number + "_" + strconv.Itoa(t.index)
+}
+
+// hasSaidAll reports whether the worker has ended, and everything that it wrote was read.
+func (t *taskState) hasSaidAll() bool { return t.exit != nil && t.taken >= t.exit.Parcels }
+
+// logTail is enough for Slurm's own last lines and an error of ours.
+const logTail = 4 << 10
+
+func (t *taskState) log() string {
+	file, err := os.Open(t.path(logSuffix))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	_, _ = file.Seek(-logTail, io.SeekEnd) // fails on a shorter file, which is then read whole
+	text, _ := io.ReadAll(io.LimitReader(file, logTail))
+	return strings.ToValidUTF8(strings.TrimSpace(string(text)), "\ufffd")
+}
+
+// close frees the space of the task's runs, which the store has.
+func (t *taskState) close() error {
+	if err := os.WriteFile(t.path(closedSuffix), nil, 0o666); err != nil {
+		return err
+	}
+	t.closed = true
+	for number := range t.arrived {
+		_ = os.Remove(t.path(parcelName(number))) // the whole folder goes in the end
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"steadybench/internal/result"
+	"steadybench/internal/runner"
+	"steadybench/internal/suite"
+)
+
+// signalDelay is how long after a run Slurm's signal to stop may still reach us. Slurm signals all
+// of a job's processes, and a command that ends on that signal, even with status 0, did not finish.
+const signalDelay = 200 * time.Millisecond
+
+// node is one task at work.
+type node struct {
+	dir   string
+	index int
+	log   io.Writer
+
+	parcels, made int
+	notes         result.Notes
+	resumed       <-chan os.Signal
+}
+
+// Work makes the runs of one task of the array in dir. It is what a batch script starts. Slurm's
+// signal to stop must end ctx.
+func Work(ctx context.Context, dir string, index int, log io.Writer) error {
+	o, err := load[order](filepath.Join(dir, orderFile))
+	if err != nil {
+		return err
+	}
+	if index < 0 || index >= len(o.Tasks) {
+		return fmt.Errorf("%s has no task %d", dir, index)
+	}
+	n := &node{dir: dir, index: index, log: log, resumed: resumptions()}
+	if ours, err := n.claim(); err != nil || !ours {
+		return err
+	}
+	err = n.work(ctx, o)
+	end := exit{Parcels: n.parcels, Signalled: ctx.Err() != nil}
+	if err != nil {
+		end.Error = err.Error()
+	}
+	return errors.Join(err, save(n.path(exitSuffix), end))
+}
+
+func (n *node) path(suffix string) string { return taskPath(n.dir, n.index, suffix) }
+
+// claim reserves the task, so that no run is made twice even if its array was submitted twice. A
+// job that Slurm requeued keeps its id, and goes on where it stopped.
+func (n *node) claim() (bool, error) {
+	id := os.Getenv("SLURM_JOB_ID")
+	file, err := os.OpenFile(n.path(claimSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		_, err = file.WriteString(id)
+		return true, errors.Join(err, file.Close())
+	} else if !errors.Is(err, fs.ErrExist) {
+		return false, err
+	}
+	if holder, err := os.ReadFile(n.path(claimSuffix)); err != nil || string(holder) != id || exists(n.path(closedSuffix)) {
+		return false, err
+	}
+	_ = os.Remove(n.path(exitSuffix)) // there is none after SIGKILL
+	for ; exists(n.path(parcelName(n.parcels))); n.parcels++ {
+		p, err := readParcel(n.path(parcelName(n.parcels)))
+		if err != nil {
+			return false, err
+		}
+		n.made = p.Made
+	}
+	return true, nil
+}
+
+func (n *node) work(ctx context.Context, o order) error {
+	plan, err := o.Suite.Plan()
+	if err != nil {
+		return err
+	}
+	runs := o.Tasks[n.index]
+	jobs, err := jobsOf(plan, runs)
+	if err != nil {
+		return err
+	}
+	o.Options.Observer = n
+	worker, err := runner.Open(ctx, plan, "local", o.Options)
+	if err != nil {
+		return err
+	}
+	// One job at a time, each after its own warm-up, so that the first without a parcel is the one under way.
+	for ; n.made < len(jobs) && err == nil; n.made++ {
+		job := jobs[n.made]
+		err = worker.Run(ctx, []runner.Round{{Number: job.Round, Jobs: []runner.Job{job}}}, func(outcome runner.Outcome) error {
+			return n.send(ctx, outcome, worker.Host(), runs[n.made].Slot.Target)
+		})
+	}
+	return errors.Join(err, worker.Close())
+}
+
+// jobsOf also narrows the plan to the task's cases, since this node was not chosen for the others.
+func jobsOf(plan *suite.Plan, runs task) ([]runner.Job, error) {
+	cases := map[string]*suite.Case{}
+	for _, c := range plan.Cases {
+		cases[c.Key] = c
+	}
+	plan.Cases = nil
+	var jobs []runner.Job
+	for _, run := range runs {
+		c := cases[run.Slot.Key]
+		if c == nil {
+			return nil, fmt.Errorf("the suite has no case %q", run.Slot.Key)
+		}
+		asked, err := newRequest(plan.Slurm, c.Values(), "")
+		if err != nil {
+			return nil, err
+		}
+		definition := *c.Definition
+		definition.Timeout = asked.runLimit(c.Timeout)
+		c.Definition, plan.Cases = &definition, append(plan.Cases, c)
+		jobs = append(jobs, runner.Job{Case: c, Commit: run.Slot.Commit, Round: run.Slot.Round, Attempt: run.Attempt})
+	}
+	return jobs, nil
+}
+
+func (n *node) send(ctx context.Context, outcome runner.Outcome, host result.Host, target string) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(signalDelay):
+	}
+	p := parcel{Execution: outcome.Execution, Host: host, Notes: n.notes, Made: n.made, path: n.path(parcelName(n.parcels))}
+	e := &p.Execution
+	if runner.IsSettled(e.Status) {
+		p.Made++
+	}
+	e.Target, p.Host.Target, e.Node = target, target, cmp.Or(os.Getenv("SLURM_JOB_NODELIST"), os.Getenv("SLURMD_NODENAME"))
+	if n.wasSuspended() && runner.IsSettled(e.Status) {
+		e.Status, e.Reason, e.Runs = result.Lost, "pre-empted: Slurm suspended the job in mid-run, which spoils its times", nil
+	}
+	if err := p.write(outcome.Logs); err != nil {
+		return err
+	}
+	n.parcels++
+	return nil
+}
+
+// wasSuspended reports whether the job was stopped and continued since it was last asked.
+func (n *node) wasSuspended() bool {
+	select {
+	case <-n.resumed:
+		return true
+	default:
+		return false
+	}
+}
+
+// The node is its worker's runner.Observer.
+
+func (n *node) Waiting(what string)         { fmt.Fprintln(n.log, what) }
+func (n *node) Stepping(runner.Job, string) {}
+func (n *node) Note(text string)            { n.notes.Add(text) }
+
+func (n *node) Starting(job runner.Job, _ []result.Measurement) {
+	fmt.Fprintf(n.log, "%s, round %d\n", job.Label(), job.Round)
+	n.wasSuspended() // a pause before the run does no harm
+}

@@ -1,0 +1,16 @@
+//go:build unix
+
+package slurm
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// resumptions tells when this process goes on after being stopped.
+func resumptions() <-chan os.Signal {
+	resumed := make(chan os.Signal, 1)
+	signal.Notify(resumed, syscall.SIGCONT)
+	return resumed
+}

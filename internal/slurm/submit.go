@@ -1,0 +1,118 @@
+package slurm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"steadybench/internal/runner"
+	"steadybench/internal/suite"
+)
+
+// submit hands the rounds to Slurm. If it refuses one array, the others are taken back, unless
+// the site merely limits how many jobs a user may queue: then the rest wait for the next call.
+func (c *Crew) submit(ctx context.Context, rounds []runner.Round, w *watcher) error {
+	if len(rounds) == 0 {
+		return nil
+	}
+	if c.arraySize == 0 {
+		if c.arraySize = c.slurm.arraySize(ctx); c.arraySize == 0 {
+			return errors.New("this cluster allows no job arrays (its MaxArraySize is 0), and steadybench submits nothing else")
+		}
+	}
+	earlier, first := c.openArrays(), len(c.arrays)
+	for _, b := range newBatches(c.groups(rounds), c.arraySize, c.plan.Slurm.MaxJobs) {
+		var after []*array
+		if b.follows >= 0 {
+			after = []*array{c.arrays[first+b.follows]}
+		} else if b.atOnce > 0 {
+			after = earlier
+		}
+		switch err := c.submitBatch(ctx, b, jobNumbers(after)); {
+		case err == nil:
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case isSubmitLimit(err) && c.JobsOut():
+			c.options.Observer.Note("the site limits how many jobs a user may queue, so the other runs are submitted when these have ended")
+			return nil
+		case isSubmitLimit(err) && len(b.tasks) > 1:
+			c.arraySize = (len(b.tasks) + 1) / 2
+			return c.submit(ctx, rounds, w)
+		default:
+			return errors.Join(err, w.cancel(ctx, c.arrays[first:]))
+		}
+	}
+	return nil
+}
+
+func isSubmitLimit(err error) bool {
+	return strings.Contains(err.Error(), "MaxSubmit") || strings.Contains(err.Error(), "GrpSubmit")
+}
+
+func (c *Crew) submitBatch(ctx context.Context, b batch, after []string) error {
+	dir := c.folder.arrayPath(c.plan.Name)
+	arguments := b.arguments(dir, c.plan.Folder, after)
+	if err := c.record(dir, b.tasks, arguments); err != nil {
+		return fmt.Errorf("cannot write the jobs' files: %w", err)
+	}
+	a := newArray(dir, b.tasks)
+	var err error
+	if a.job, err = c.slurm.submit(ctx, arguments, filepath.Join(dir, scriptFile)); err != nil {
+		// The controller may have taken an array whose answer was lost. Without its folder it makes no run.
+		_ = c.slurm.cancel(context.WithoutCancel(ctx), []*array{a})
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	c.arrays = append(c.arrays, a)
+	for _, t := range a.tasks {
+		t.watched = true
+	}
+	c.options.Observer.Waiting(fmt.Sprintf("submitted job %s_[0-%d] as %s", a.job.Number, len(a.tasks)-1, a.name()))
+	return save(filepath.Join(dir, jobFile), a.job)
+}
+
+// record writes an array's folder. From then on its name is known, whenever this process dies.
+func (c *Crew) record(dir string, tasks []task, arguments []string) error {
+	if err := errors.Join(c.folder.make(), os.Mkdir(dir, 0o777)); err != nil {
+		return err
+	}
+	program, err := c.folder.copyProgram()
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(dir, scriptFile), []byte(script(arguments, program, dir)), 0o666); err != nil {
+		return err
+	}
+	options := c.options.Options
+	options.Observer = nil
+	return save(filepath.Join(dir, orderFile), order{Suite: c.plan.Suite, Options: options, Tasks: tasks})
+}
+
+// Scripts returns the batch scripts for so many rounds, and needs no cluster. In them, words in
+// capitals stand for what is known only on submitting.
+func Scripts(ctx context.Context, plan *suite.Plan, targets []string, spread bool, schedule runner.Schedule, rounds int) ([]string, error) {
+	l, err := newLayout(plan, targets, spread)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkFiles(plan, len(schedule.Commits) > 0); err != nil {
+		return nil, err
+	}
+	if len(l.targets) > 1 {
+		schedule.Targets = l.targets
+	}
+	groups, size := l.groups(schedule.Owed(nil, 1, rounds)), max(1, commands(installedCommands).arraySize(ctx))
+	f := folder(Folder(plan, "EXPERIMENT"))
+	var scripts []string
+	for i, b := range newBatches(groups, size, plan.Slurm.MaxJobs) {
+		var after []string
+		if b.follows >= 0 {
+			after = []string{fmt.Sprint("ARRAY", b.follows+1)}
+		}
+		dir := f.path(fmt.Sprint(namePrefix, "ARRAY", i+1))
+		scripts = append(scripts, script(b.arguments(dir, plan.Folder, after), f.path("steadybench"), dir))
+	}
+	return scripts, nil
+}
