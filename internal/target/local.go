@@ -29,6 +29,8 @@ type local struct {
 	lock     *flock.Flock
 	kernel   kernel
 
+	lastProgram programMemo
+
 	keeper   *exec.Cmd
 	lifeline io.Closer // the keeper tidies up when this closes
 }

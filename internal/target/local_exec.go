@@ -94,10 +94,11 @@ func (l *local) spawn(command Command, stdout, stderr *os.File, system *syscall.
 		return err
 	}
 	if len(command.Args) > 0 {
-		if path, found := findProgram(command.Args[0], attributes); found && start(path, command.Args) == nil {
+		if path, found := l.lastProgram.find(command.Args[0], attributes); found && start(path, command.Args) == nil {
 			return job, nil
 		}
 	}
+	l.lastProgram = programMemo{}
 	if err := start(shellPath, []string{"sh", "-c", command.script()}); err != nil {
 		if info, statErr := os.Stat(command.Dir); command.Dir != "" && (statErr != nil || !info.IsDir()) {
 			return job, fmt.Errorf("cannot enter the folder %s: %w", command.Dir, err)
@@ -129,27 +130,4 @@ func (l *local) environment(command Command, tag string) []string {
 	}
 	set(jobVariable + "=" + tag)
 	return env
-}
-
-// findProgram searches the command's own PATH from its own folder, which exec.LookPath cannot.
-func findProgram(name string, attributes *syscall.ProcAttr) (string, bool) {
-	if strings.Contains(name, "/") {
-		return name, true
-	}
-	i := slices.IndexFunc(attributes.Env, func(setting string) bool { return strings.HasPrefix(setting, "PATH=") })
-	if i < 0 {
-		return "", false
-	}
-	for dir := range strings.SplitSeq(attributes.Env[i][len("PATH="):], ":") {
-		path := filepath.Join(dir, name)
-		fromHere := path
-		if !filepath.IsAbs(path) {
-			fromHere = filepath.Join(attributes.Dir, path)
-		}
-		var info syscall.Stat_t
-		if syscall.Stat(fromHere, &info) == nil && info.Mode&syscall.S_IFMT == syscall.S_IFREG && info.Mode&0o111 != 0 {
-			return path, true
-		}
-	}
-	return "", false
 }
