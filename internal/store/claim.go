@@ -24,8 +24,14 @@ func (s *Store) Claim(ctx context.Context, experimentID int64) error {
 		if err != nil {
 			return err
 		}
-		return s.claim(experimentID)
+		return s.claimToRun(experimentID)
 	})
+}
+
+func (s *Store) claimToRun(id int64) error {
+	err := s.claim(id)
+	s.reserveRoom(id)
+	return err
 }
 
 // claim locks a file beside the store, which the system unlocks however the process ends. Sweeps

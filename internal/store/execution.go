@@ -15,31 +15,36 @@ const executionsTable = "sb_executions (experiment, uid, checksum, record)"
 // none. Adding one again changes nothing. It works after Ctrl-C too.
 //
 // The numbers matter more than the output: when the logs cannot be read or do not fit, the
-// execution is stored without them, and gains a note that says so.
+// execution is stored without them, and gains a note that says so. A disk that is too full even for
+// that is an error, though the execution goes into the room that was reserved for it.
 func (s *Store) Add(ctx context.Context, experimentID int64, e *result.Execution, logs []Log) error {
 	if e.UID == "" {
 		e.UID = result.NewUID()
 	}
 	ctx = context.WithoutCancel(ctx)
-	var logsErr error
-	err := s.write(ctx, func(t *transaction) error {
+	err := s.add(ctx, experimentID, e, logs)
+	bare := *e
+	if len(logs) > 0 && (lacksRoom(err) || errors.Is(err, errLog)) {
+		bare.Notes = append(slices.Clone(e.Notes), "a run's output was not stored: "+err.Error())
+		err = s.add(ctx, experimentID, &bare, nil)
+	}
+	if err == nil || lacksRoom(err) && s.addIntoReserve(ctx, experimentID, &bare) == nil {
+		e.Notes = bare.Notes
+		return err
+	}
+	return fmt.Errorf("the last run was not stored: %w", err)
+}
+
+var errLog = errors.New("cannot keep the log")
+
+func (s *Store) add(ctx context.Context, experimentID int64, e *result.Execution, logs []Log) error {
+	return s.write(ctx, func(t *transaction) error {
 		added, err := t.addExecution(experimentID, e)
 		if err != nil || !added {
 			return err
 		}
-		logsErr = t.addLogs(experimentID, escape(e.UID), logs)
-		return logsErr
+		return t.addLogs(experimentID, escape(e.UID), logs)
 	})
-	if err == nil || len(logs) == 0 || logsErr == nil && !lacksRoom(err) {
-		return err
-	}
-	bare := *e
-	bare.Notes = append(slices.Clone(e.Notes), "a run's output was not stored: "+err.Error())
-	if err := s.Add(ctx, experimentID, &bare, nil); err != nil {
-		return err
-	}
-	e.Notes = bare.Notes
-	return nil
 }
 
 func (t *transaction) addExecution(id int64, e *result.Execution) (added bool, err error) {

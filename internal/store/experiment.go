@@ -39,12 +39,16 @@ func (s *Store) Begin(ctx context.Context, x *result.Experiment) error {
 	if x.UID == "" {
 		x.UID = result.NewUID()
 	}
-	return s.write(ctx, func(t *transaction) error {
+	err := s.write(ctx, func(t *transaction) error {
 		if _, err := t.addExperiment(x, ""); err != nil {
 			return err
 		}
-		return s.claim(x.ID)
+		return s.claimToRun(x.ID)
 	})
+	if err != nil {
+		x.ID = 0
+	}
+	return err
 }
 
 // addExperiment stores x as the latest experiment, and sets its ID. One that is there already only

@@ -97,7 +97,8 @@ func isCorrupt(err error) bool {
 }
 
 func isFull(err error) bool {
-	return sqliteCode(err) == codes.SQLITE_FULL || errors.Is(err, syscall.ENOSPC)
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (e.Code() == codes.SQLITE_FULL || e.Code() == codes.SQLITE_IOERR_SHMSIZE) || errors.Is(err, syscall.ENOSPC)
 }
 
 // isRefusal reports whether a server answered, and would answer the same later.

@@ -64,7 +64,7 @@ func (t *transaction) addLogs(id int64, execution text, logs []Log) error {
 			return t.exec("INSERT INTO sb_logs VALUES (?, ?, ?, ?, ?)", id, execution, part, escape(log.Name), frame)
 		})
 		if err != nil {
-			return fmt.Errorf("%s: %w", log.Name, err)
+			return fmt.Errorf("%w %s: %w", errLog, log.Name, err)
 		}
 	}
 	return nil

@@ -67,18 +67,25 @@ func connectFile(ctx context.Context, l Location, mode access) (*connection, err
 	if err != nil {
 		return nil, err
 	}
-	settings := "mode=rwc"
-	if mode != forWriting {
-		settings = readSettings(l.file)
+	if mode == forWriting {
+		return openFile(ctx, l.file, "mode=rwc", mode)
 	}
+	c, err := openFile(ctx, l.file, readSettings(l.file), mode)
+	if log, statErr := os.Stat(realPath(l.file) + "-wal"); isFull(err) && (statErr != nil || log.Size() == 0) {
+		return openFile(ctx, l.file, withoutSideFiles, mode) // there is no room for them, and so no writer
+	}
+	return c, err
+}
+
+func openFile(ctx context.Context, path, settings string, mode access) (*connection, error) {
 	if mode == forMerging {
 		settings += "&_pragma=writable_schema(1)" // also waives the check of the file's length
 	}
-	c, err := dialFile(ctx, l.file, settings)
+	c, err := dialFile(ctx, path, settings)
 	if err != nil {
 		return nil, err
 	}
-	if err := setUpFile(ctx, c, l.file, mode); err != nil {
+	if err := setUpFile(ctx, c, path, mode); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	return c, nil
@@ -100,6 +107,8 @@ func dialFile(ctx context.Context, path, settings string) (*connection, error) {
 	return newConnection(ctx, pool, sqliteDialect)
 }
 
+const withoutSideFiles = "mode=ro&immutable=1"
+
 // readSettings chooses how to open a file so that it stays as it is, and nothing is left beside it.
 func readSettings(path string) string {
 	path = realPath(path)
@@ -110,7 +119,7 @@ func readSettings(path string) string {
 	case canChange(path):
 		return "mode=rw&_pragma=query_only(1)" // only so does SQLite remove its side files again
 	default:
-		return "mode=ro&immutable=1" // side files of ours would be impossible, or lock the owner out
+		return withoutSideFiles // side files of ours would be impossible, or lock the owner out
 	}
 }
 

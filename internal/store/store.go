@@ -16,9 +16,10 @@ type Store struct {
 	location Location
 	server   Location // set when this store is the outbox of a server
 
-	mu     sync.Mutex // one transaction at a time on the one connection
-	db     *connection
-	claims map[int64]*flock.Flock
+	mu      sync.Mutex // one transaction at a time on the one connection
+	db      *connection
+	claims  map[int64]*flock.Flock
+	reserve string // the file that holds room for a last run
 }
 
 // Open opens a store for writing. It creates a missing one, and upgrades one of an older format.

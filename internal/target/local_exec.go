@@ -39,7 +39,9 @@ func (l *local) Exec(ctx context.Context, command Command) (Exit, error) {
 	} else if exit, err = l.await(ctx, job, command); err != nil {
 		return Exit{}, err
 	}
-	err = l.output.attach(&exit)
+	if err = l.output.attach(&exit); err == nil && !command.KeepChildren {
+		err = l.checkOutputFitted(exit)
+	}
 	return exit, errors.Join(ctx.Err(), err)
 }
 
