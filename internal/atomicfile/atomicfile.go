@@ -3,7 +3,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -18,11 +17,12 @@ func Check(path string) error {
 	if err != nil || isStream(existing) {
 		return explain(path, err)
 	}
-	temp, err := createBeside(final)
+	temp, err := newDraft(final)
 	if err != nil {
 		return explain(path, err)
 	}
-	return errors.Join(temp.Close(), os.Remove(temp.Name()))
+	temp.discard()
+	return nil
 }
 
 // Write replaces path with what fill writes. On any error the old file stays as it was.
@@ -39,22 +39,18 @@ func Write(path string, fill func(io.Writer) error) error {
 		}
 		return errors.Join(fillBuffered(stream, path, fill), stream.Close())
 	}
-	temp, err := createBeside(final)
+	temp, err := newDraft(final)
 	if err != nil {
 		return explain(path, err)
 	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if err := fillBuffered(temp, path, fill); err != nil {
+	defer temp.discard()
+	if err := fillBuffered(temp.File, path, fill); err != nil {
 		return err
 	}
 	if existing != nil {
 		_ = temp.Chmod(existing.Mode().Perm()) // some file systems have no modes
 	}
-	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
-		return explain(path, err)
-	}
-	return explain(path, os.Rename(temp.Name(), final))
+	return explain(path, temp.publish(final))
 }
 
 func fillBuffered(file *os.File, path string, fill func(io.Writer) error) error {
@@ -90,12 +86,6 @@ func resolve(path string) (final string, existing fs.FileInfo, err error) {
 }
 
 func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }
-
-// createBeside does not use os.CreateTemp, whose mode 0600 would ignore the user's umask.
-func createBeside(path string) (*os.File, error) {
-	name := filepath.Join(filepath.Dir(path), ".steadybench-"+rand.Text()[:10]+".tmp")
-	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
 
 // explain names the user's path in place of our temporary one.
 func explain(path string, err error) error {
