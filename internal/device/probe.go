@@ -43,10 +43,11 @@ type identity struct {
 	model, serial, android        string
 	root                          bool
 	bootID                        string
+	environment                   result.Param
 }
 
 func (d *Device) probe(ctx context.Context) error {
-	answer, err := d.target.Ask(ctx, identityScript)
+	answer, err := d.target.Ask(ctx, identityScript+environmentScript())
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (d *Device) probe(ctx context.Context) error {
 	d.identity = identity{
 		system: uname[0], release: uname[1], architecture: uname[2], cpu: cmp.Or(said["soc"], said["cpu"]),
 		model: said["model"], serial: said["serial"], android: said["android"],
-		root: said["user"] == "0", bootID: files[bootIDPath],
+		root: said["user"] == "0", bootID: files[bootIDPath], environment: environmentFact(said),
 	}
 	d.cpu = newCPULayout(files)
 	kinds := candidateZones(files)
@@ -95,6 +96,7 @@ func (d *Device) Host() result.Host {
 		{Name: "online_cpus", Value: formatCPUs(d.cpu.online)},
 		{Name: "governor", Value: cmp.Or(d.governors.current, d.cpu.governorNames())},
 		{Name: result.ThermalZone, Value: d.thermal.names},
+		id.environment,
 	}
 	facts = slices.DeleteFunc(append(facts, d.gpus.facts()...), func(fact result.Param) bool { return fact.Value == "" })
 	return result.Host{Target: d.target.Name(), Machine: d.machine(), Facts: facts}
