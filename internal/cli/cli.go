@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -21,6 +22,7 @@ type app struct {
 	args      []string
 	dir       string // the current folder
 	storeFlag string
+	sayErr    error
 }
 
 // Run executes one command line and returns its exit status.
@@ -32,7 +34,8 @@ func Run(args []string, streams Streams) int {
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
-	return a.exitStatus(root.ExecuteContext(context.Background()))
+	err := root.ExecuteContext(context.Background())
+	return a.exitStatus(cmp.Or(err, a.sayErr))
 }
 
 // Commands returns the tree of commands, from which the manual and the completions are made.
@@ -53,9 +56,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: `  steadybench run -c './train --batch {batch}' -p batch=8,16,32
   steadybench table train.log
   steadybench compare @latest~1 @latest`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { outliveClosedPipes() },
 	}
 	root.PersistentFlags().StringVar(&a.storeFlag, "store", "",
 		"where runs are kept: a `FILE` or postgres://… (default $STEADYBENCH_STORE, else .steadybench/results.db)")

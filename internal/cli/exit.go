@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"steadybench/internal/render"
+	"steadybench/internal/store"
 	"steadybench/internal/suggest"
 	"steadybench/internal/target"
 )
@@ -46,10 +48,24 @@ func (a *app) exitStatus(err error) int {
 		status = exitRunsFailed
 	}
 	if message != "" {
-		fmt.Fprintln(a.Err, "steadybench:", render.PlainLines(strings.TrimSpace(message)))
+		fmt.Fprintln(a.Err, "steadybench:", render.PlainLines(strings.TrimSpace(a.withoutPasswords(message))))
 	}
 	return status
 }
+
+// withoutPasswords is for errors that quote a server's address given in the wrong place.
+func (a *app) withoutPasswords(message string) string {
+	for _, arg := range a.args {
+		if start := strings.Index(arg, "postgres"); start >= 0 {
+			address, hidden := arg[start:], store.HidePassword(arg[start:])
+			message = strings.NewReplacer(address, hidden, strconv.Quote(address), strconv.Quote(hidden)).Replace(message)
+		}
+	}
+	return message
+}
+
+// outliveClosedPipes makes a closed pipe a write error, where it would end us in mid-work.
+func outliveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // interruptible returns a context that ends on Ctrl-C, SIGTERM or a closed terminal, for commands
 // that have something to put back. A second signal ends the process at once.
@@ -58,8 +74,6 @@ func interruptible(parent context.Context) (context.Context, context.CancelFunc)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	// With a listener, a closed pipe is a write error and no longer kills us in mid-sweep.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(parent, signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop

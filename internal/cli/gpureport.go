@@ -38,9 +38,7 @@ add the trend to the page.`,
 				return err
 			}
 			a.note(outcome.Notes...)
-			if _, err := fmt.Fprint(a.Out, outcome.Lines); err != nil {
-				return err
-			}
+			a.say("%s", outcome.Lines)
 			return gateError(outcome.Gate)
 		},
 	}

@@ -141,7 +141,7 @@ func (im *importer) storeIn(ctx context.Context, s *store.Store) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(im.Out, "%s: %s\n", render.Plain(from.name), describeMerge(merged))
+		im.say("%s: %s\n", render.Plain(from.name), describeMerge(merged))
 		im.note(merged.Damaged...)
 		damaged += len(merged.Damaged)
 	}
@@ -179,10 +179,10 @@ func (im *importer) storeFile(ctx context.Context, s *store.Store, file *source.
 		where = fmt.Sprintf("%d experiments, %s to @%d", n, where, file.Experiments[n-1].ID)
 	}
 	if !slices.Contains(added, true) {
-		fmt.Fprintf(im.Out, "%s: already stored as %s\n", name, where)
+		im.say("%s: already stored as %s\n", name, where)
 		return nil
 	}
-	fmt.Fprintf(im.Out, "%s: stored %s as %s\n", name, render.Count(runs, "run"), where)
+	im.say("%s: stored %s as %s\n", name, render.Count(runs, "run"), where)
 	notes.Write(im.Err)
 	twins, err := file.Twins(ctx, s)
 	if len(twins) > 0 {
@@ -204,7 +204,7 @@ func (a *app) deliverOnly(ctx context.Context, location store.Location) error {
 	if err == nil && left > 0 {
 		return fmt.Errorf("%s could not be delivered", render.Count(left, "experiment"))
 	}
-	fmt.Fprintf(a.Out, "delivered %s to %s\n", render.Count(delivered, "experiment"), location)
+	a.say("delivered %s to %s\n", render.Count(delivered, "experiment"), location)
 	return err
 }
 

@@ -40,8 +40,8 @@ func (a *app) printSchema() error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(a.Out, "%s\n", schema)
-	return err
+	a.say("%s\n", schema)
+	return nil
 }
 
 func (a *app) writeStarter(path string) error {
@@ -50,7 +50,7 @@ func (a *app) writeStarter(path string) error {
 		return err
 	}
 	if path == "-" {
-		return write(a.Out)
+		return explainOutput(write(a.Out))
 	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists already and is left as it is; name another file", path)

@@ -20,7 +20,7 @@ import (
 type logsFlags struct {
 	suite, where string
 	rounds       []int
-	failed       bool
+	failed, raw  bool
 }
 
 func (a *app) logsCommand() *cobra.Command {
@@ -30,9 +30,10 @@ func (a *app) logsCommand() *cobra.Command {
 		Short: "Print what the runs of a stored experiment printed",
 		Long: `Print what the runs of a stored experiment printed; without a source, those of @latest.
 
-A terminal gets the text without control codes. A pipe or a file gets the exact bytes.`,
+Colour and other control codes are removed, unless --raw is given.`,
 		Example: `  steadybench logs @latest --failed
-  steadybench logs @12 --where 'threads == 4' --run 3`,
+  steadybench logs @12 --where 'threads == 4' --run 3
+  steadybench logs @12 --raw > exact.log`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.logs(cmd.Context(), &f, append(args, "@latest")[0])
@@ -42,6 +43,7 @@ A terminal gets the text without control codes. A pipe or a file gets the exact 
 	cmd.Flags().StringVar(&f.where, "where", "", "only the runs for which `EXPR` holds, such as 'threads > 1'")
 	cmd.Flags().IntSliceVar(&f.rounds, "run", nil, "only each case's run `N`, from 1 (repeatable)")
 	cmd.Flags().BoolVar(&f.failed, "failed", false, "only the runs that failed")
+	cmd.Flags().BoolVar(&f.raw, "raw", false, "print the exact bytes, control codes included")
 	return cmd
 }
 
@@ -68,8 +70,8 @@ func (a *app) logs(ctx context.Context, f *logsFlags, name string) error {
 		a.note(fmt.Sprintf("@%d has no such run among its %d", x.ID, len(x.Executions)))
 		return nil
 	}
-	return output{stdout: a.Out}.write(func(w io.Writer, _ render.Style) error {
-		printer := render.NewLogPrinter(w, a.Out)
+	return output{stdout: a.Out}.write(func(w io.Writer, style render.Style) error {
+		printer := render.NewLogPrinter(w, style, f.raw)
 		if x.Kind == result.KindFile {
 			if len(chosen) < len(x.Executions) {
 				a.note(fmt.Sprintf("@%d was imported, so its log is the whole file", x.ID))

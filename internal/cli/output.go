@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -76,13 +77,24 @@ func (o output) write(fill func(io.Writer, render.Style) error) error {
 	}
 	buffered := bufio.NewWriterSize(o.stdout, 64<<10)
 	fillErr := fill(buffered, o.style())
-	switch err := buffered.Flush(); {
+	return cmp.Or(explainOutput(buffered.Flush()), fillErr)
+}
+
+func explainOutput(err error) error {
+	switch {
 	case errors.Is(err, syscall.EPIPE):
 		return errors.New("the output pipe was closed before the results were written")
 	case err != nil:
 		return fmt.Errorf("cannot write the results: %w", err)
 	}
-	return fillErr
+	return nil
+}
+
+// say prints on standard output what a command has done. A failure does not stop the work, and is
+// reported when the command ends.
+func (a *app) say(format string, args ...any) {
+	_, err := fmt.Fprintf(a.Out, format, args...)
+	a.sayErr = cmp.Or(a.sayErr, explainOutput(err))
 }
 
 // note prints warnings on standard error.

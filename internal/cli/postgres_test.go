@@ -2,12 +2,12 @@ package cli_test
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"steadybench/internal/clitest"
+	"steadybench/internal/result"
 	"steadybench/internal/store"
 	"steadybench/internal/store/pgtest"
 )
@@ -48,8 +48,13 @@ benchmarks:
 	}
 	printed = append(printed,
 		p.Run(0, "list", "--store", address).Says("have not reached the server"),
-		p.Run(0, "run", "suite.yaml", "-r", "2", "--store", address).Says("@3"),
+		p.Run(0, "run", "suite.yaml", "-r", "2", "--store", address, "--report", "run.html").Says("@3"),
 		p.Run(0, "import", "--store", address).Prints("delivered 0 experiments"),
+		p.Run(0, "report", "--store", address, "-o", "report.html"),
+		p.Run(2, "table", address),
+		p.Run(2, "rm", address),
+		p.Run(2, "list", address),
+		p.Run(2, "run", address),
 		p.Run(0, "import", address, "--store", "copy.db").Prints("added 3 experiments and 8 runs"))
 	assertListed(t, p, "[{3 2 0 true} {2 1 0 true} {1 5 0 true}]", "--store", address)
 	if got := p.Run(0, "table", "@1", "--format", "json", "--store", address).Summaries("v", 1)[0].Values; fmt.Sprint(got) != "[1 2 3 4 5]" {
@@ -62,15 +67,7 @@ benchmarks:
 			t.Errorf("the password is printed: %s%s", ran.Stdout, ran.Stderr)
 		}
 	}
-	err := fs.WalkDir(os.DirFS(p.Dir), ".", func(name string, _ fs.DirEntry, err error) error {
-		if strings.Contains(p.Read(name), pgtest.Password) {
-			t.Errorf("the password is in %s", name)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assertInNoFile(t, p, pgtest.Password)
 }
 
 func TestEveryCommandGivesTheSameOnBothDatabases(t *testing.T) {
@@ -93,6 +90,7 @@ func TestEveryCommandGivesTheSameOnBothDatabases(t *testing.T) {
 		{0, "history --format json"},
 		{0, "history @k=v"},
 		{0, "check --format json"},
+		{0, "report @1 -o -"},
 		{0, "logs @1"},
 		{0, "logs @latest"},
 		{0, "rm @3"},
@@ -107,5 +105,39 @@ func TestEveryCommandGivesTheSameOnBothDatabases(t *testing.T) {
 		if outputs[0] != outputs[1] || outputs[0] == "" {
 			t.Errorf("%s on SQLite:\n%s\non PostgreSQL:\n%s", c.command, outputs[0], outputs[1])
 		}
+	}
+}
+
+func TestSixteenSweepsThatStartAtOnceOnANewStoreLoseNothing(t *testing.T) {
+	t.Parallel()
+	for database, name := range map[string]func(*testing.T) string{
+		"SQLite":     func(*testing.T) string { return "new/shared.db" },
+		"PostgreSQL": func(t *testing.T) string { return newStoreAddress(t, pgtest.ForTest(t)) },
+	} {
+		t.Run(database, func(t *testing.T) {
+			const writers = 16
+			p := clitest.New(t)
+			p.Env = []string{"STEADYBENCH_STORE=" + name(t)}
+			var sweeps []*clitest.Process
+			for i := range writers {
+				sweeps = append(sweeps, p.Start("run", "-n", "b", "-c", "echo v={run}", "-m", `v=v=(\d+)`, "-r", "3", "-p", fmt.Sprint("writer=", i)))
+			}
+			names := map[int64]bool{}
+			for _, sweep := range sweeps {
+				var id int64
+				_, last, _ := strings.Cut(sweep.Finish().Exits(0).Stderr, "Stored as ")
+				if _, err := fmt.Sscanf(last, "@%d.", &id); err != nil || names[id] {
+					t.Errorf("stored as %s", last)
+				}
+				names[id] = true
+			}
+			series := p.Run(0, "history", "--metric", "v", "--format", "json").Document().Series
+			if len(series) != writers || slices.ContainsFunc(series, func(s result.Series) bool { return fmt.Sprint(s.Values) != "[2]" }) {
+				t.Errorf("the history is %v", series)
+			}
+			if finished := strings.Count(p.Run(0, "list", "--format", "json").Stdout, `"finished": true`); finished != writers {
+				t.Errorf("%d are finished", finished)
+			}
+		})
 	}
 }

@@ -57,7 +57,7 @@ func (a *app) rm(ctx context.Context, f *rmFlags, references []string) error {
 		}
 	}
 	for _, h := range headers {
-		fmt.Fprintf(a.Out, "%s @%d: %s\n", verb, h.ID, describeStored(&h))
+		a.say("%s @%d: %s\n", verb, h.ID, describeStored(&h))
 	}
 	return nil
 }

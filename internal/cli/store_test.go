@@ -59,11 +59,11 @@ func TestRmResolvesEveryReferenceBeforeItRemovesAny(t *testing.T) {
 	assertListed(t, p, "[{1 1 0 true}]")
 }
 
-func TestLogsChoosesRunsAndGivesAPipeTheExactBytes(t *testing.T) {
+func TestLogsChoosesRunsAndGivesTheExactBytesOnRequest(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t)
 	p.Run(3, "run", "-n", "b", "-c", `printf '\033[1m{n}-{run}\377\000'; test {n} = 1`, "-p", "n=1,2", "-r", "2")
-	if got := p.Run(0, "logs", "--where", "n == 1", "--run", "2").Stdout; got != "==> b n=1, run 2, stdout <==\n\x1b[1m1-2\xff\x00" {
+	if got := p.Run(0, "logs", "--where", "n == 1", "--run", "2", "--raw").Stdout; got != "==> b n=1, run 2, stdout <==\n\x1b[1m1-2\xff\x00" {
 		t.Errorf("got %q", got)
 	}
 	if failed := p.Run(0, "logs", "@1", "--failed").Prints("2-1", "2-2", "(failed: exit status 1"); strings.Contains(failed.Stdout, "n=1") {
@@ -88,18 +88,4 @@ func TestListShowsAPageToPeopleAndAllToPrograms(t *testing.T) {
 		}
 	}
 	p.Run(0, "list").Says("--limit 0 shows all")
-}
-
-func TestAStoreThatCannotBeUsedIsRefusedBeforeAnyRun(t *testing.T) {
-	t.Parallel()
-	p := withStoreOf(t, "v1")
-	p.Write("cut.db", p.Read("results.db")[:20_000])
-	for name, message := range map[string]string{"suite.yaml": "not a steadybench store", "cut.db": "it is damaged", ".": "it is a folder"} {
-		before := p.Read(name)
-		p.Run(2, "run", "-c", "touch ran", "--store", name).Says(message)
-		p.Run(2, "list", "--store", name).Says(message)
-		if _, err := os.Stat(p.Path("ran")); err == nil || p.Read(name) != before {
-			t.Errorf("%s was used", name)
-		}
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/term"
 
@@ -122,7 +123,7 @@ func JSON[T any](w io.Writer, value T) error {
 		return err
 	}
 	// The encoder leaves the controls above U+007E as they are, and some terminals obey them.
-	_, err := io.WriteString(w, escapeRunes(encoded.String(), func(r rune) bool { return r >= 0x7f && r <= 0x9f },
+	_, err := io.WriteString(w, escapeRunes(encoded.String(), func(r rune) bool { return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) },
 		func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
 	return err
 }

@@ -2,13 +2,12 @@ package render
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
+	"unicode/utf8"
 
 	"steadybench/internal/git"
 	"steadybench/internal/result"
@@ -18,15 +17,15 @@ import (
 type LogPrinter struct {
 	w        io.Writer
 	style    Style
-	terminal bool
+	raw      bool
 	started  bool
 	openLine bool
 }
 
-// NewLogPrinter writes to w, which leads to destination. Only a terminal is spared control codes.
-func NewLogPrinter(w, destination io.Writer) *LogPrinter {
-	file, isFile := destination.(*os.File)
-	return &LogPrinter{w: w, style: StyleFor(destination), terminal: isFile && term.IsTerminal(int(file.Fd()))}
+// NewLogPrinter makes a printer that removes control codes unless raw is set. It does so for a pipe
+// too, since most pipes end at a terminal.
+func NewLogPrinter(w io.Writer, style Style, raw bool) *LogPrinter {
+	return &LogPrinter{w: w, style: style, raw: raw}
 }
 
 // Heading says whose log follows. A failure to write shows in the Content after it.
@@ -60,20 +59,38 @@ func (p *LogPrinter) Heading(x *result.Experiment, e *result.Execution, logName 
 
 // Content writes a log of any size.
 func (p *LogPrinter) Content(log io.Reader) error {
-	lines := bufio.NewReaderSize(log, 64<<10)
+	pieces := bufio.NewReaderSize(log, logPiece)
 	for {
-		line, readErr := lines.ReadSlice('\n')
-		if len(line) > 0 {
-			p.openLine = line[len(line)-1] != '\n'
+		piece, readErr := pieces.Peek(logPiece)
+		if readErr == nil {
+			piece = piece[:safeCut(piece)]
 		}
-		if p.terminal {
-			line = []byte(PlainLines(string(line)))
+		_, _ = pieces.Discard(len(piece)) // it is in the buffer
+		if !p.raw {
+			piece = []byte(PlainLines(string(piece)))
 		}
-		if _, err := p.w.Write(line); err != nil || errors.Is(readErr, io.EOF) {
+		if len(piece) > 0 {
+			p.openLine = piece[len(piece)-1] != '\n'
+		}
+		if _, err := p.w.Write(piece); err != nil || errors.Is(readErr, io.EOF) {
 			return err
 		}
-		if readErr != nil && !errors.Is(readErr, bufio.ErrBufferFull) {
+		if readErr != nil {
 			return readErr
 		}
 	}
+}
+
+const logPiece = 64 << 10
+
+// safeCut is after the last whole line, or failing that before the last character.
+func safeCut(piece []byte) int {
+	if end := bytes.LastIndexByte(piece, '\n'); end >= 0 {
+		return end + 1
+	}
+	cut := len(piece) - 1
+	for cut > len(piece)-utf8.UTFMax && !utf8.RuneStart(piece[cut]) {
+		cut--
+	}
+	return cut
 }
