@@ -1,0 +1,16 @@
+package main
+
+import (
+	"testing"
+
+	"steadybench/internal/clitest"
+)
+
+func TestMain(m *testing.M) { clitest.Main(m) }
+
+func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
+	p := clitest.New(t)
+	if _, err := newKiller(1, p.Command).endure(t.Context(), p.Dir, 12); err != nil {
+		t.Fatal(err)
+	}
+}
