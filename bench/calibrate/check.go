@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/result"
+)
+
+const checkedMetrics = 20
+
+// past describes the history behind a check.
+type past struct {
+	experiments, runs int
+	between           noise // from one experiment to the next
+}
+
+func simulatedChecks(l lab) ([]figure, error) {
+	var figures []figure
+	for _, kind := range []struct {
+		name string
+		past
+	}{
+		{"20 earlier of 1 run, cv 3%", past{20, 1, independent(0.03)}},
+		{"10 earlier of 3 runs, cv 3%", past{10, 3, independent(0.03)}},
+		{"5 earlier of 1 run, cv 8%", past{5, 1, independent(0.08)}},
+		{"3 earlier of 5 runs, cv 3%", past{3, 5, independent(0.03)}},
+		{"20 earlier of 1 run, AR(1) 0.8, cv 8%", past{20, 1, wandering(0.08, 0.8)}},
+	} {
+		var alarms, failures, caught tally
+		for trial := range l.trials(1500) {
+			doc, failed, err := steadybench(l.history(kind.past, 0), "check")
+			if err != nil {
+				return nil, err
+			}
+			alarms.add(slices.ContainsFunc(doc.Comparisons, func(c result.Comparison) bool { return c.Verdict.Significant() }))
+			failures.add(failed)
+			if trial%5 == 0 {
+				if doc, _, err = steadybench(l.history(kind.past, 0.2), "check"); err != nil {
+					return nil, err
+				}
+				caught.add(doc.Comparisons[0].FailsGate)
+			}
+		}
+		figures = append(figures,
+			alarms.figure(kind.name+": any false verdict", fewFalseAlarms),
+			failures.figure(kind.name+": false exit 1", fewFalseAlarms),
+			caught.figure(kind.name+": +20% caught", noTarget))
+	}
+	return figures, nil
+}
+
+// history writes a past and one more experiment, in which the first metric is slowed.
+// Within an experiment, runs vary by 1%.
+func (l lab) history(p past, slowdown float64) string {
+	var csv strings.Builder
+	csv.WriteString("benchmark,experiment,metric,unit,value\n")
+	for metric := range checkedMetrics {
+		levels := p.between(l.Rand, p.experiments+1)
+		if metric == 0 {
+			levels[p.experiments] *= 1 + slowdown
+		}
+		for experiment, level := range levels {
+			for _, factor := range independent(0.01)(l.Rand, p.runs) {
+				fmt.Fprintf(&csv, "b,%d,time%d,ms,%g\n", experiment, metric, level*factor)
+			}
+		}
+	}
+	return csv.String()
+}
