@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ func changePoints(l lab) ([]figure, error) {
 	cuda := slices.DeleteFunc(slices.Clone(histories), func(s series) bool { return !strings.HasPrefix(s.Name, "cuda.jl/") })
 	for _, length := range []int{30, 60, 100} {
 		var alarms, found tally
-		for trial := range l.trials(3000) {
+		for trial := range l.trials(2000) {
 			changes, err := changesIn(l.shuffledWindow(histories[trial%len(histories)], length))
 			if err != nil {
 				return nil, err
@@ -43,7 +44,31 @@ func changePoints(l lab) ([]figure, error) {
 		name := fmt.Sprintf("shuffled windows of %d", length)
 		figures = append(figures, alarms.figure(name+": any alarm in hist-ml", atMost(2)), found.figure(name+": +5% steps found in cuda.jl", atLeast(70)))
 	}
-	return figures, nil
+	smooth, err := l.withoutSteps()
+	return append(figures, smooth...), err
+}
+
+// withoutSteps counts the change points in series that move, but never by a step.
+func (l lab) withoutSteps() ([]figure, error) {
+	const length = 100
+	var ramps, wanders tally
+	for range l.trials(300) {
+		ramp := independent(0.01)(l.Rand, length)
+		for i := range ramp {
+			ramp[i] *= 1 + 0.2*float64(i)/length
+		}
+		inRamp, rampErr := changesIn(ramp)
+		inWander, wanderErr := changesIn(wandering(0.03, 0.8)(l.Rand, length))
+		if err := cmp.Or(rampErr, wanderErr); err != nil {
+			return nil, err
+		}
+		ramps.add(len(inRamp) > 0)
+		wanders.add(len(inWander) > 0)
+	}
+	return []figure{
+		ramps.figure("100 points that climb steadily by 20%, cv 1%: any alarm", noTarget),
+		wanders.figure("100 points of AR(1) 0.8, cv 3%: any alarm", noTarget),
+	}, nil
 }
 
 // shuffledWindow keeps the noise of a stretch of real history, and destroys its changes.

@@ -12,7 +12,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
+	"sync"
 )
 
 // lab is what a study works with.
@@ -90,18 +92,26 @@ func main() {
 	if *only != "" && !slices.ContainsFunc(studies, func(s study) bool { return s.name == *only }) {
 		log.Fatalf("there is no study %q; see -help", *only)
 	}
+	debug.SetGCPercent(800) // every trial is a whole command, whose memory is short-lived
+	figures, errs := make([][]figure, len(studies)), make([]error, len(studies))
+	var running sync.WaitGroup
+	for i, s := range studies {
+		if *only == "" || *only == s.name {
+			running.Go(func() {
+				figures[i], errs[i] = s.measure(lab{rand.New(rand.NewPCG(*seed, uint64(i))), *effort, *series})
+			})
+		}
+	}
+	running.Wait()
 	reached := true
 	for i, s := range studies {
-		if *only != "" && *only != s.name {
-			continue
-		}
-		figures, err := s.measure(lab{rand.New(rand.NewPCG(*seed, uint64(i))), *effort, *series})
-		if os.IsNotExist(err) {
-			fmt.Printf("%s: skipped, %v\n\n", s.title, err)
-		} else if err != nil {
-			log.Fatalf("%s: %v", s.title, err)
-		} else {
-			reached = report(os.Stdout, s.title, figures) && reached
+		switch {
+		case os.IsNotExist(errs[i]):
+			fmt.Printf("%s: skipped, %v\n\n", s.title, errs[i])
+		case errs[i] != nil:
+			log.Fatalf("%s: %v", s.title, errs[i])
+		case figures[i] != nil:
+			reached = report(os.Stdout, s.title, figures[i]) && reached
 		}
 	}
 	if !reached {
@@ -110,7 +120,7 @@ func main() {
 }
 
 func report(w io.Writer, title string, figures []figure) (reached bool) {
-	fmt.Fprintf(w, "%-62s %8s %7s  %s\n", title, "measured", "trials", "target")
+	fmt.Fprintf(w, "%-72s %8s %7s  %s\n", title, "measured", "trials", "target")
 	reached = true
 	for _, f := range figures {
 		value, target := fmt.Sprintf("%.1f%s", f.value, f.unit), f.target.String()
@@ -120,7 +130,7 @@ func report(w io.Writer, title string, figures []figure) (reached bool) {
 		if !f.reached() {
 			reached, target = false, target+"  MISSED"
 		}
-		fmt.Fprintf(w, "  %-60s %8s %7d  %s\n", f.name, value, f.trials, target)
+		fmt.Fprintf(w, "  %-70s %8s %7d  %s\n", f.name, value, f.trials, target)
 	}
 	fmt.Fprintln(w)
 	return reached

@@ -49,7 +49,7 @@ func tracedPairs(l lab) ([]figure, error) {
 
 func (l lab) judgePairs(name string, disturb noise, wantedPower target) ([]figure, error) {
 	var alarms, power, coverage tally
-	for range l.trials(8000) {
+	for range l.trials(5000) {
 		unchanged, err := l.compare(disturb(l.Rand, 2*pairs), 0)
 		if err != nil {
 			return nil, err

@@ -87,26 +87,36 @@ func (c *checker) addNew(s *Sample, key trackKey) error {
 }
 
 func (c *checker) weigh(t *track, s *Sample, values []float64) {
-	summaries := t.summaries(s.Metric.Unit)
-	typical, last := level(summaries, stats.Steps(meansOf(summaries)))
-	m := stats.Describe(values)
-	e := evidence{margin: c.options.marginOf(s.Metric), ofHistory: true, Comparison: result.Comparison{
+	summaries, margin := t.summaries(s.Metric.Unit), c.options.marginOf(s.Metric)
+	level := stats.LevelOf(summaries, stats.Steps(stats.Means(summaries), margin))
+	typical, m := level.Points, stats.Describe(values)
+	e := evidence{margin: margin, ofHistory: true, Comparison: result.Comparison{
 		Case: s.Case, Metric: s.Metric.Name, Unit: s.Metric.Unit, Better: cmp.Or(s.Metric.Better, t.last().Metric.Better),
-		Base: side(cmp.Or(c.options.BaseLabel, "history"), meansOf(typical)), New: side(cmp.Or(c.options.NewLabel, "new"), values),
+		Base: side(cmp.Or(c.options.BaseLabel, "history"), stats.Means(typical)), New: side(cmp.Or(c.options.NewLabel, "new"), values),
 		Notes: slices.Clone(s.Notes),
 	}}
 	e.Base.Experiments, e.Base.Runs = len(typical), 0
 	for _, point := range typical {
 		e.Base.Runs += point.N
 	}
-	e.contrast = stats.AgainstLevel(typical, stats.Summary{N: m.N, Mean: m.Mean(), SD: m.SD()}, e.margin)
+	e.contrast = level.Against(stats.Summary{N: m.N, Mean: m.Mean(), SD: m.SD()}, e.margin)
 	switch {
 	case len(typical) == 1:
 		e.Notes.Add("with one earlier experiment, the noise from one experiment to the next is not known, and can pass for a change")
 	case len(typical) < stats.ShortLevel:
 		e.Notes.Add(fmt.Sprintf("the level rests on fewer than %d experiments, so its noise is only roughly known", stats.ShortLevel))
 	}
-	c.evidence, c.goodCommits = append(c.evidence, e), append(c.goodCommits, t.points[last].Commit)
+	if resemblesSpike(e.contrast.Change(), float64(e.Base.Mean), level.Spikes) {
+		e.Notes.Add("an earlier experiment was about as far off, and the next one was back; run again to rule out such a spike")
+	}
+	c.evidence, c.goodCommits = append(c.evidence, e), append(c.goodCommits, t.points[level.Last].Commit)
+}
+
+func resemblesSpike(change, level float64, spikes []stats.Summary) bool {
+	return slices.ContainsFunc(spikes, func(spike stats.Summary) bool {
+		ratio := change / stats.Change(level, spike.Mean)
+		return 0.5 <= ratio && ratio <= 2
+	})
 }
 
 // addVanished lists what the previous experiment of this suite and machine measured, and this one

@@ -13,7 +13,7 @@ import (
 const strayChance = 0.001
 
 // History gives a series for each suite, case, metric and machine, with its change points.
-// The margin decides only which movements between change points get a note.
+// The margin decides how small a movement is worth a word.
 func History(points []result.Point, selection Selection, options CompareOptions, lineage Lineage) ([]result.Series, error) {
 	all, _ := newTracks(pointersTo(points))
 	for _, t := range all {
@@ -42,21 +42,20 @@ func (t *track) series(margin float64, hints *bisectHints) result.Series {
 	last, summaries := t.last(), t.summaries(t.metric.Unit)
 	s := result.Series{
 		Suite: last.Suite, Case: last.Case, Metric: t.metric.Name, Unit: t.metric.Unit, Better: t.metric.Better,
-		Machine: result.NilIfZero(last.Machine), Judged: t.judged, Values: meansOf(summaries), Changes: []result.Change{},
+		Machine: result.NilIfZero(last.Machine), Judged: t.judged, Values: stats.Means(summaries), Changes: []result.Change{},
 		Times: make([]*time.Time, len(summaries)), Commits: make([]*string, len(summaries)),
 	}
 	for i, p := range t.points {
 		s.Times[i], s.Commits[i] = result.NilIfZero(p.Time.UTC()), result.NilIfZero(p.Commit)
 	}
-	steps := stats.Steps(s.Values)
+	steps := stats.Steps(s.Values, margin)
 	for _, step := range steps {
 		s.Changes = append(s.Changes, result.Change{
 			Index: step.Index, ChangePct: percent(step.Change), Verdict: s.Better.VerdictOn(step.Sign),
 			Bisect: hints.command(t.points[step.Index-1].Commit, t.points[step.Index].Commit, s.Suite, s.Case, s.Metric),
 		})
 	}
-	typical, _ := level(summaries, steps)
-	s.Level = result.Number(stats.Describe(meansOf(typical)).Mean())
+	s.Level = result.Number(stats.Describe(stats.Means(stats.LevelOf(summaries, steps).Points)).Mean())
 	since := 0
 	if len(steps) > 0 {
 		since = steps[len(steps)-1].Index
@@ -68,13 +67,12 @@ func (t *track) series(margin float64, hints *bisectHints) result.Series {
 // levelNotes tells of movement within the present level, which no change point shows.
 func levelNotes(summaries []stats.Summary, margin float64) result.Notes {
 	var notes result.Notes
-	if drift := stats.Drift(meansOf(summaries)); math.Abs(drift) > margin {
+	if drift := stats.Drift(stats.Means(summaries)); math.Abs(drift) > margin {
 		notes.Add(fmt.Sprintf("drifted by %+.1f%% over the last %d points without a clear step; `check --against` a fixed experiment catches that",
 			100*drift, len(summaries)))
 	}
 	if n := len(summaries) - 1; n >= stats.ShortLevel {
-		earlier, _ := level(summaries[:n], nil)
-		if c := stats.AgainstLevel(earlier, summaries[n], margin); c.P() < strayChance && math.Abs(c.Change()) > margin {
+		if c := stats.LevelOf(summaries[:n], nil).Against(summaries[n], margin); c.P() < strayChance && math.Abs(c.Change()) > margin {
 			notes.Add(fmt.Sprintf("the last point is %+.1f%% off the level, too recently for a change point; `check` judges it", 100*c.Change()))
 		}
 	}

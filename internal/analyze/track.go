@@ -12,9 +12,6 @@ import (
 	"steadybench/internal/unit"
 )
 
-// levelPoints is how many recent experiments give the present level and its noise.
-const levelPoints = 30
-
 // Lineage is what is known of the code behind a history. The zero value knows nothing.
 type Lineage struct {
 	Order      map[string]int    // of the commits that git knows, as git.Order gives it
@@ -127,28 +124,6 @@ func (t *track) summaries(unitName string) []stats.Summary {
 		summaries[i] = stats.Summary{N: p.Runs, Mean: mean, SD: sd}
 	}
 	return summaries
-}
-
-func meansOf(summaries []stats.Summary) []float64 {
-	means := make([]float64, len(summaries))
-	for i, s := range summaries {
-		means[i] = s.Mean
-	}
-	return means
-}
-
-// level returns the recent points since the last step that stand for the present level, and the
-// position of the last of them.
-func level(summaries []stats.Summary, steps []stats.Step) (typical []stats.Summary, last int) {
-	start := max(0, len(summaries)-levelPoints)
-	if len(steps) > 0 {
-		start = max(start, steps[len(steps)-1].Index)
-	}
-	for _, i := range stats.Typical(meansOf(summaries[start:])) {
-		last = start + i
-		typical = append(typical, summaries[last])
-	}
-	return typical, last
 }
 
 // trackRows presents the last point of each series as a table's rows, which is what a Selection

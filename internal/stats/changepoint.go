@@ -8,8 +8,11 @@ import (
 const (
 	// nearPoints is how far to each side a step is judged; what lies further off is another story.
 	nearPoints = 50
-	// smallestStep is the share below which a step is not worth anyone's attention.
-	smallestStep = 0.02
+	// leastStep is the share of the margin below which a step is not worth anyone's attention.
+	leastStep = 0.4
+	// A step that is surely within the margin must exceed the whole series' deviation, or this
+	// many local ones. Else long histories fill with wobbles.
+	clearStep = 5
 	// stepSigmas is how many standard errors a step must span, after allowing for wander.
 	stepSigmas = 3
 	// driftPoints is how many points stand for each end of a drift.
@@ -26,13 +29,17 @@ type Step struct {
 // Steps finds the change points of a series. Tests on ranks propose cuts, and so bound the false
 // alarms whatever the noise looks like. Then the weakest cut is dropped, again and again, until
 // each one left is a step of some size and no mere stretch of a slope or a slow wander.
-func Steps(series []float64) []Step {
+func Steps(series []float64, margin float64) []Step {
 	values, logs := logsIfPositive(series)
-	s := segments{values, logs, slices.Concat([]int{0}, candidates(values, 0), []int{len(values)})}
+	cuts := candidates(values, 0)
+	if len(cuts) == 0 {
+		return nil
+	}
+	s := segments{values, logs, slices.Concat([]int{0}, cuts, []int{len(values)}), margin, Describe(clipSpikes(values)).SD()}
 	s.prune()
 	var steps []Step
 	for i := 1; i < len(s.edges)-1; i++ {
-		c := s.contrast(i)
+		c, _ := s.weigh(i)
 		steps = append(steps, Step{Index: s.edges[i], Change: c.Change(), Sign: c.Sign()})
 	}
 	return steps
@@ -54,6 +61,8 @@ type segments struct {
 	values []float64
 	logs   bool
 	edges  []int
+	margin float64
+	spread float64 // the deviation of all values
 }
 
 func (s *segments) prune() {
@@ -64,7 +73,7 @@ func (s *segments) prune() {
 			s.edges[i] = start + sharpen(s.values[start:s.edges[i+1]], s.edges[i]-start)
 		}
 		for i := max(from-1, 1); i <= min(to+1, len(s.edges)-2); i++ {
-			strengths[i] = s.strength(i)
+			_, strengths[i] = s.weigh(i)
 		}
 	}
 	review(0, len(s.edges))
@@ -87,79 +96,38 @@ func around(values []float64, cut int) (before, after []float64) {
 	return values[max(0, cut-nearPoints):cut], values[cut:min(len(values), cut+nearPoints)]
 }
 
-// contrast sizes the step at an edge by the median of all differences across it (Hodges and
-// Lehmann), which neither spikes nor noise with two modes mislead.
-func (s *segments) contrast(i int) Contrast {
+// weigh sizes the step at an edge, and returns a strength that is at least 1 if it is worth
+// reporting. What a slope on both sides accounts for is no step.
+func (s *segments) weigh(i int) (c Contrast, strength float64) {
 	before, after := s.sides(i)
-	differences := make([]float64, 0, len(before)*len(after))
-	for _, a := range before {
-		for _, b := range after {
-			differences = append(differences, b-a)
-		}
-	}
-	return Contrast{shift: Median(differences), logs: s.logs, base: Median(before)}
-}
-
-// strength is at least 1 for an edge that is worth reporting.
-func (s *segments) strength(i int) float64 {
-	c := s.contrast(i)
+	residuals, sd := clippedResiduals(before, after)
+	slope := commonSlope(residuals)
+	c = Contrast{shift: medianShift(before, after, slope), logs: s.logs, base: Median(before)}
 	if c.shift == 0 {
-		return 0
+		return c, 0
 	}
-	before, after := s.sides(i)
-	se := wanderingNoise(before, after) * math.Sqrt(1/float64(len(before))+1/float64(len(after)))
-	strength := math.Abs(c.shift) / se / stepSigmas
+	se, doubt := sd*math.Sqrt(1/float64(len(before))+1/float64(len(after))), wander(residuals)
+	sigmas := math.Abs(c.shift) / se
+	if slope == 0 { // the deviation overrates noise that has several modes
+		sigmas = max(sigmas, sigmasOfShift(before, after, c.shift))
+	}
+	strength = sigmas / doubt / stepSigmas
 	if size := math.Abs(c.Change()); !math.IsNaN(size) {
-		strength = min(strength, size/smallestStep)
+		mayReachMargin := (size + 2*c.share(se*doubt)) / s.margin
+		standsOut := math.Abs(c.shift) / min(s.spread, clearStep*sd)
+		strength = min(strength, size/(leastStep*s.margin), max(mayReachMargin, standsOut))
 	}
-	return strength
+	return c, strength
 }
 
-// wanderingNoise is the deviation about each side's level, enlarged as far as neighbours resemble
-// each other: a mean of points that wander together is worth that of far fewer.
-func wanderingNoise(sides ...[]float64) float64 {
-	centres := make([]float64, len(sides))
-	var distances []float64
-	for i, side := range sides {
-		centres[i] = Median(side)
-		for _, v := range side {
-			distances = append(distances, math.Abs(v-centres[i]))
+// medianShift is the median of all differences across a cut (Hodges and Lehmann), which neither
+// spikes nor noise with two modes mislead, less what a slope accounts for.
+func medianShift(before, after []float64, slope float64) float64 {
+	differences := make([]float64, 0, len(before)*len(after))
+	for j, a := range before {
+		for k, b := range after {
+			differences = append(differences, b-a-slope*float64(len(before)-j+k))
 		}
 	}
-	sd := sdPerMAD * Median(distances)
-	var squares, jumps float64
-	for i, side := range sides {
-		var m Moments
-		for _, v := range side {
-			v = min(max(v-centres[i], -3*sd), 3*sd)
-			if m.N > 0 {
-				jumps += (v - m.Last) * (v - m.Last)
-			}
-			m.Add(v)
-		}
-		squares += m.SD() * m.SD() * float64(m.N-1)
-	}
-	if jumps == 0 {
-		return sd
-	}
-	correlation := max(0, 1-jumps/squares/2) // of neighbours, by von Neumann's ratio
-	return sd * math.Sqrt((1+correlation)/(1-correlation))
-}
-
-// sharpen moves a cut between two distinct levels to where each point is nearest its own. Ranks
-// alone may miss that by a point, which would blame the wrong commit.
-func sharpen(values []float64, cut int) int {
-	before, after := around(values, cut)
-	old, next := Median(before), Median(after)
-	if math.Abs(next-old) <= 2*sdPerMAD*max(medianDeviation(before), medianDeviation(after)) {
-		return cut
-	}
-	best, least, cost := cut, math.Inf(1), 0.0
-	for k := cut - len(before) + 1; k < cut+len(after); k++ {
-		cost += math.Abs(values[k-1]-old) - math.Abs(values[k-1]-next)
-		if k >= minSegment && k <= len(values)-minSegment && cost < least {
-			best, least = k, cost
-		}
-	}
-	return best
+	return Median(differences)
 }

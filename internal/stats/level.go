@@ -8,27 +8,76 @@ import (
 const (
 	// ShortLevel is the number of experiments below which their spread is only a rough guide.
 	ShortLevel = 5
+	// levelPoints is how many recent experiments give the present level and its noise.
+	levelPoints = 30
 	// spikeSigmas is how many robust deviations from its level make an experiment a spike.
 	spikeSigmas = 5
+	// spikeChance bounds how often plain noise passes for a spike. Leaving out such a point makes
+	// the rest look too calm, and a gate over many metrics would then often fail for nothing.
+	spikeChance = 2e-4
 	// Up to one experiment in this many may be set aside as a spike. More are the noise itself.
 	pointsPerSpike = 15
 	// A step is a change point at the latest when it is older than this many experiments.
 	youngStep = 4
+	// enoughPoints is how many experiments tell their noise, and whether they wander.
+	enoughPoints = 10
 )
 
-// Typical returns the positions of the experiments that stand for their level. It leaves out rare
-// spikes, which would blind a gate, and a trailing run of them: a step too young to be a level.
-func Typical(means []float64) []int {
-	values, _ := logsIfPositive(means)
-	centre, reach := Median(values), math.Inf(1)
-	if len(values) >= ShortLevel {
-		// The median deviation of a few values is often far too small.
-		reach = spikeSigmas * sdPerMAD * medianDeviation(values) * (1 + ShortLevel/float64(len(values)))
+// Level is where a history stands since its last step.
+type Level struct {
+	Points []Summary // the recent experiments that stand for it
+	Last   int       // the position of the last of them
+	Spikes []Summary // those that left it and came back
+
+	before []Summary // of the level before, whose noise a young level borrows
+}
+
+// LevelOf returns the present level of a history that is not empty.
+func LevelOf(history []Summary, steps []Step) Level {
+	start := max(0, len(history)-levelPoints)
+	var l Level
+	if n := len(steps); n > 0 && steps[n-1].Index > start {
+		start = steps[n-1].Index
+		l.before = LevelOf(history[:start], steps[:n-1]).Points
 	}
-	spike := func(i int) bool { return math.Abs(values[i]-centre) > reach }
+	positions := typical(Means(history[start:]))
+	l.Last = start + positions[len(positions)-1]
+	for i, s := range history[start : l.Last+1] {
+		if slices.Contains(positions, i) {
+			l.Points = append(l.Points, s)
+		} else {
+			l.Spikes = append(l.Spikes, s)
+		}
+	}
+	return l
+}
+
+// Means returns the mean of each summary.
+func Means(summaries []Summary) []float64 {
+	means := make([]float64, len(summaries))
+	for i, s := range summaries {
+		means[i] = s.Mean
+	}
+	return means
+}
+
+// typical returns the positions of the experiments that stand for their level. It leaves out rare
+// spikes, which would blind a gate, and a trailing run of them: a step too young to be a level.
+func typical(means []float64) []int {
+	values, _ := logsIfPositive(means)
 	all := make([]int, len(values))
 	for i := range all {
 		all[i] = i
+	}
+	if len(values) < ShortLevel {
+		return all
+	}
+	centre, reach := Median(values), spikeSigmas*sdPerMAD*medianDeviation(values)
+	near := Describe(slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return math.Abs(v-centre) > reach }))
+	n := float64(near.N)
+	spike := func(i int) bool {
+		return math.Abs(values[i]-centre) > reach &&
+			studentP(values[i]-near.Mean(), near.SD()*math.Sqrt(1+1/n), n-1) < spikeChance/float64(len(values))
 	}
 	end := len(all)
 	for end > 0 && len(all)-end < youngStep && spike(end-1) {
@@ -41,46 +90,71 @@ func Typical(means []float64) []int {
 	return calm
 }
 
-// AgainstLevel contrasts a new experiment with earlier ones by a prediction interval: the noise is
-// the spread of their means, which includes whatever differs from one day to the next.
-//
-// Two to four means say so little of it that nothing could fail. Where they have runs behind them,
-// the missing degrees of freedom are filled with the runs' own noise, or a third of the margin if
-// that is more. One earlier experiment is contrasted by its runs alone.
-func AgainstLevel(earlier []Summary, newest Summary, margin float64) Contrast {
-	if len(earlier) == 1 {
-		return Summarized(earlier[0], newest)
+// Against contrasts a new experiment with the level by a prediction interval: the noise is the
+// spread of the earlier means, which includes whatever differs from one day to the next.
+// One earlier experiment is contrasted by its runs alone.
+func (l Level) Against(newest Summary, margin float64) Contrast {
+	if len(l.Points) == 1 {
+		return Summarized(l.Points[0], newest)
 	}
-	c := Contrast{logs: newest.Mean > 0 && !slices.ContainsFunc(earlier, func(s Summary) bool { return s.Mean <= 0 })}
-	var plain, means, within Moments
-	for _, s := range earlier {
-		plain.Add(s.Mean)
-		if c.logs {
-			s = s.logged()
-		}
-		means.Add(s.Mean)
+	c := Contrast{runs: 1, base: Describe(Means(l.Points)).Mean()}
+	c.logs = slices.Min(Means(slices.Concat(l.before, l.Points))) > 0 && newest.Mean > 0
+	guess := margin / 3 * math.Abs(c.base)
+	if c.logs {
+		l.Points, l.before, newest, guess = loggedAll(l.Points), loggedAll(l.before), newest.logged(), margin/3
+	}
+	var within Moments
+	for _, s := range l.Points {
 		if s.N > 1 {
 			within.Add(s.meanVariance())
 		}
 	}
-	c.base = plain.Mean()
-	guess := margin / 3 * math.Abs(c.base)
-	if c.logs {
-		newest, guess = newest.logged(), margin/3
-	}
-	k := float64(means.N)
-	variance, extra := means.SD()*means.SD(), 0.0
-	c.shift, c.df, c.runs = c.difference(means.Mean(), newest.Mean), k-1, 1
+	variance, df, worth := l.noise()
+	extra := 0.0
 	if within.N > 0 {
-		if missing := ShortLevel - k; missing > 0 {
-			variance = (c.df*variance + missing*max(within.Mean(), guess*guess)) / (c.df + missing)
-			c.df += missing
-		}
-		variance = max(variance, within.Mean())
-		extra = extraVariance(earlier, newest, within.Mean())
+		// Two to four means say so little that nothing could fail. The missing degrees of freedom
+		// are filled with the runs' own noise, or a third of the margin if that is more.
+		variance, df = filled(variance, df, max(within.Mean(), guess*guess), ShortLevel-1-df)
+		variance, extra = max(variance, within.Mean()), extraVariance(l.Points, newest, within.Mean())
 	}
-	c.se = math.Sqrt(variance*(1+1/k) + extra)
+	c.shift = c.difference(Describe(Means(l.Points)).Mean(), newest.Mean)
+	c.se, c.df = math.Sqrt(variance*(1+1/worth)+extra), df
 	return c
+}
+
+// noise returns the variance of the level's means, its degrees of freedom, and how many
+// independent experiments they are worth. Means that wander together are worth fewer, and have
+// shown only a part of their range.
+func (l Level) noise() (variance, df, worth float64) {
+	means := Means(l.Points)
+	m, k := Describe(means), float64(len(means))
+	variance, df = m.SD()*m.SD(), k-1
+	if len(means) >= enoughPoints {
+		for i := range means {
+			means[i] -= m.Mean()
+		}
+		r := correlation([][]float64{means})
+		worth = max(2, k*(1-r)/(1+r))
+		return variance * (1 - 1/k) / (1 - 1/worth), max(ShortLevel-1, df*(1-r*r)/(1+r*r)), worth
+	}
+	if before := Describe(Means(l.before)); before.N > 1 {
+		variance, df = filled(variance, df, before.SD()*before.SD(), min(enoughPoints-k, float64(before.N-1)))
+	}
+	return variance, df, k
+}
+
+// filled pools a variance with so many more degrees of freedom of another.
+func filled(variance, df, other, more float64) (pooled, pooledDF float64) {
+	more = max(more, 0)
+	return (df*variance + more*other) / (df + more), df + more
+}
+
+func loggedAll(summaries []Summary) []Summary {
+	logged := make([]Summary, len(summaries))
+	for i, s := range summaries {
+		logged[i] = s.logged()
+	}
+	return logged
 }
 
 // extraVariance is what the newest mean has beyond the usual, for having fewer or noisier runs.

@@ -1,12 +1,9 @@
 package stats
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/combin"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // minSegment is the fewest points that make a level. One or two are spikes.
@@ -19,6 +16,7 @@ const gapSigmas = 4
 // the order of the values alone, so they hold for any distribution. The real rates are about half.
 const (
 	stepChance    = 0.02
+	shapeChance   = 0.01
 	episodeChance = 0.002
 	blocksChance  = 0.002
 )
@@ -28,17 +26,18 @@ func candidates(values []float64, offset int) []int {
 	if len(values) < 2*minSegment {
 		return nil
 	}
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+	order := orderOf(values)
 	cuts := blocks(values, order)
 	if cuts == nil {
 		sums := rankSums(values, order)
-		if cut, z := sums.bestStep(); scanChance(z, len(values)) <= stepChance {
-			cuts = []int{sharpen(values, cut)}
-		} else {
+		step, stepP := sums.bestStep()
+		shape, shapeP := bestReshaping(values, order)
+		switch {
+		case stepP <= stepChance && stepP/stepChance <= shapeP/shapeChance:
+			cuts = []int{sharpen(values, step)}
+		case shapeP <= shapeChance:
+			cuts = []int{sharpen(values, shape)}
+		default:
 			cuts = sums.episode()
 		}
 	}
@@ -52,76 +51,6 @@ func candidates(values []float64, offset int) []int {
 		from = cut
 	}
 	return append(all, candidates(values[from:], offset+from)...)
-}
-
-// ranked holds the running sums of ranks that were scaled to mean 0 and variance 1.
-type ranked []float64
-
-func rankSums(values []float64, order []int) ranked {
-	n := len(values)
-	sums, squares := make(ranked, n+1), 0.0
-	for first, end := 0, 0; first < n; first = end {
-		for end < n && values[order[end]] == values[order[first]] {
-			end++
-		}
-		rank := float64(first+end-n) / 2
-		for _, i := range order[first:end] {
-			sums[i+1] = rank
-			squares += rank * rank
-		}
-	}
-	for i := 1; i <= n && squares > 0; i++ {
-		sums[i] = sums[i-1] + sums[i]/math.Sqrt(squares/float64(n-1))
-	}
-	return sums
-}
-
-// z is Wilcoxon's statistic for the values from..to against all others.
-func (r ranked) z(from, to int) float64 {
-	n, k := float64(len(r)-1), float64(to-from)
-	return math.Abs(r[to]-r[from]) / math.Sqrt(k*(n-k)/n)
-}
-
-func (r ranked) bestStep() (cut int, z float64) {
-	for k := minSegment; k <= len(r)-1-minSegment; k++ {
-		if here := r.z(0, k); here > z {
-			cut, z = k, here
-		}
-	}
-	return cut, z
-}
-
-// scanChance is the chance that some split of n random values reaches z, by Siegmund's
-// approximation. Ranks have light tails, so it errs on the safe side.
-func scanChance(z float64, n int) float64 {
-	if z < 2 {
-		return 1
-	}
-	sum := 0.0
-	for k := minSegment; k <= n-minSegment; k++ {
-		density := float64(n) / float64(k*(n-k))
-		sum += density * math.Exp(-0.583*z*math.Sqrt(density))
-	}
-	return z * distuv.UnitNormal.Prob(z) * sum
-}
-
-// episode finds a stretch that stands out from what lies on both sides, such as a regression that
-// was fixed again, which no single split shows.
-func (r ranked) episode() (ends []int) {
-	n := len(r) - 1
-	best, tries := 0.0, 0.0
-	for length := minSegment; length <= n-2*minSegment; length += 1 + length/4 {
-		tries += float64(n-length) / math.Sqrt(float64(length)) // overlapping stretches are alike
-		for from := minSegment; from+length <= n-minSegment; from++ {
-			if z := r.z(from, from+length); z > best {
-				best, ends = z, []int{from, from + length}
-			}
-		}
-	}
-	if 2*distuv.UnitNormal.Survival(best)*tries > episodeChance {
-		return nil
-	}
-	return ends
 }
 
 // blocks finds levels too short for ranks to prove: the values fall into two classes with a wide
