@@ -69,7 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 		commands  []*cobra.Command
 	}{
 		{groupMeasure, "Measure:", []*cobra.Command{
-			a.runCommand(), a.initCommand(), a.doctorCommand(),
+			a.runCommand(), a.bisectCommand(), a.initCommand(), a.doctorCommand(),
 		}},
 		{groupRead, "Read results:", []*cobra.Command{
 			a.tableCommand(), a.compareCommand(), a.historyCommand(), a.checkCommand(), a.reportCommand(),

@@ -45,6 +45,9 @@ type runCommand struct {
 	compare   analyze.CompareOptions
 	store     *store.Store
 	stored    *result.Experiment // the header of the experiment to resume
+
+	// searchPlanner is set by bisect, and replaces the planner of a sweep.
+	searchPlanner func(runner.Schedule, *progress.Display) runner.Planner
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -74,11 +77,8 @@ Each run is stored as it ends. A flag overrides the suite.`,
 	flags.SortFlags = false
 	r.suiteFlags.register(cmd)
 	flags.StringSliceVar(&r.commitNames, "commits", nil, "build the commits `A,B` apart and compare them in turns; . is the working tree")
-	flags.BoolVar(&r.spread, "spread", false, "the targets are alike, and share the rounds")
 	flags.BoolVar(&r.detach, "detach", false, "submit to Slurm and return; --resume collects the runs")
-	flags.StringVar(&r.machine, "machine", "", "the `NAME` of the machine in history (default: its CPU and GPU models)")
-	flags.Uint64Var(&r.seed, "seed", 0, "the `N` that decides the order within rounds (default: a random one)")
-	flags.StringArrayVar(&r.tags, "tag", nil, "store the experiment with `NAME=VALUE`, for @NAME=VALUE")
+	r.registerExperimentFlags(cmd)
 	flags.BoolVar(&r.resume, "resume", false, "make only the runs that the last experiment is missing")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "print the cases and their commands, and run nothing")
 	flags.BoolVar(&r.gate, "gate", false, "exit 1 when a comparison shows a regression beyond the margin")
@@ -89,6 +89,14 @@ Each run is stored as it ends. A flag overrides the suite.`,
 	flags.BoolVar(&r.perRun, "per-run", false, "print a row for each run, with its sensors")
 	r.outputFlags.register(cmd, render.ResultFormats)
 	return cmd
+}
+
+func (r *runCommand) registerExperimentFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&r.spread, "spread", false, "the targets are alike, and share the rounds")
+	flags.StringVar(&r.machine, "machine", "", "the `NAME` of the machine in history (default: its CPU and GPU models)")
+	flags.Uint64Var(&r.seed, "seed", 0, "the `N` that decides the order within rounds (default: a random one)")
+	flags.StringArrayVar(&r.tags, "tag", nil, "store the experiment with `NAME=VALUE`, for @NAME=VALUE")
 }
 
 func atMostOneSuite(_ *cobra.Command, args []string) error {
@@ -153,7 +161,12 @@ func (r *runCommand) inherit(ctx context.Context, s *suite.Suite) (*suite.Suite,
 		name = cmp.Or(name, s.Name)
 	}
 	var err error
-	if r.stored, err = runner.FindResumable(ctx, r.store, name, r.dir, s == nil || s.File == ""); err != nil {
+	if r.searchPlanner != nil {
+		r.stored, err = runner.FindSearch(ctx, r.store, name, r.dir)
+	} else {
+		r.stored, err = runner.FindResumable(ctx, r.store, name, r.dir, s == nil || s.File == "")
+	}
+	if err != nil {
 		return nil, err
 	}
 	if r.stored == nil && s == nil {
@@ -307,6 +320,9 @@ func (r *runCommand) conduct(ctx context.Context, x *result.Experiment) error {
 		Started: func(ctx context.Context) error {
 			return newInvocation(r.dir, suiteFile, r.suiteFlags.set).save(ctx, r.store, x.ID)
 		},
+	}
+	if r.searchPlanner != nil {
+		conductor.NewPlanner = func(schedule runner.Schedule) runner.Planner { return r.searchPlanner(schedule, display) }
 	}
 	return conductor.Conduct(ctx, r.withCommits(crew, options))
 }

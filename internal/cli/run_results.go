@@ -32,19 +32,27 @@ func (r *runCommand) conclude(ctx context.Context, x *result.Experiment, sweepEr
 		}
 		fmt.Fprintln(r.Err, storedLine(x, name, "steadybench run --resume"))
 	}
-	switch err := errors.Join(sweepErr, printErr); {
+	if err := sweepError(interrupted, sweepErr, printErr); err != nil {
+		return err
+	}
+	if gate.Outcome == result.GateFailed {
+		return gateError(gate)
+	}
+	return cmp.Or(failedRuns(x), gateError(gate))
+}
+
+// sweepError gives whatever went wrong in making or printing the runs its exit status.
+func sweepError(interrupted bool, sweepErr, printErr error) error {
+	err := errors.Join(sweepErr, printErr)
+	switch {
 	case interrupted:
 		return exitError{exitInterrupted, "interrupted" + besidesInterruption(err)}
 	case printErr != nil:
 		return exitError{exitBadInput, err.Error()}
 	case errors.Is(sweepErr, runner.ErrPreparation):
 		return exitError{exitRunsFailed, err.Error()}
-	case err != nil:
-		return err
-	case gate.Outcome == result.GateFailed:
-		return gateError(gate)
 	}
-	return cmp.Or(failedRuns(x), gateError(gate))
+	return err
 }
 
 // besidesInterruption keeps what else went wrong, such as a governor that could not be put back.

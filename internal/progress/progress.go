@@ -109,6 +109,9 @@ func (d *Display) Stepping(job runner.Job, step string) {
 	}
 }
 
+// Say prints a line that stays.
+func (d *Display) Say(text string) { d.update(func() { d.print(render.Plain(text)) }) }
+
 // Note prints a warning, once.
 func (d *Display) Note(text string) {
 	d.update(func() {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ type CommitCrew struct {
 	// Local says that runs see this machine's files, so that the suite's dir is a path here.
 	Local bool
 	// Required are built by Prepare, which fails if one does not build. Any other commit is built
-	// when a job first names it, and if that fails, so do its runs.
+	// when a job first names it, and a failure is left to the planner.
 	Required []string
 
 	dir      string       // holds the checkouts
@@ -84,30 +85,20 @@ func (c *CommitCrew) Prepare(ctx context.Context) (err error) {
 }
 
 // Run builds what the rounds need before any of them starts, so that no build comes between a pair.
+// If a commit does not build, the only outcome is one failed run that says so.
 func (c *CommitCrew) Run(ctx context.Context, rounds []Round, done func(Outcome) error) error {
-	var possible []Round
 	for _, round := range rounds {
-		kept := Round{Number: round.Number}
 		for _, job := range round.Jobs {
 			switch err := c.build(ctx, job.Commit); {
 			case err == nil:
-				kept.Jobs = append(kept.Jobs, job)
 			case ctx.Err() != nil || !errors.Is(err, ErrPreparation):
-				return fmt.Errorf("at %s: %w", describeCommit(job.Commit), errors.Join(ctx.Err(), err))
+				return fmt.Errorf("at %s: %w", describeCommit(job.Commit), cmp.Or(ctx.Err(), err))
 			default:
-				if err := done(c.notBuilt(job, err)); err != nil {
-					return err
-				}
+				return done(c.notBuilt(job, err))
 			}
 		}
-		if len(kept.Jobs) > 0 {
-			possible = append(possible, kept)
-		}
 	}
-	if len(possible) == 0 {
-		return nil
-	}
-	return c.Crew.Run(ctx, possible, done)
+	return c.Crew.Run(ctx, rounds, done)
 }
 
 func (c *CommitCrew) notBuilt(job Job, cause error) Outcome {

@@ -20,12 +20,21 @@ const resumeDepth = 50
 // FindResumable returns the header of the experiment that --resume means, or nil: the newest of the
 // suite, from this checkout if it has one. With preferUnfinished, a finished one comes second.
 func FindResumable(ctx context.Context, s *store.Store, suiteName, dir string, preferUnfinished bool) (*result.Experiment, error) {
+	return findNewest(ctx, s, suiteName, dir, preferUnfinished, result.KindRun, result.KindCommits)
+}
+
+// FindSearch is FindResumable for bisect.
+func FindSearch(ctx context.Context, s *store.Store, suiteName, dir string) (*result.Experiment, error) {
+	return findNewest(ctx, s, suiteName, dir, false, result.KindBisect)
+}
+
+func findNewest(ctx context.Context, s *store.Store, suiteName, dir string, preferUnfinished bool, kinds ...result.Kind) (*result.Experiment, error) {
 	for _, checkout := range []string{store.Checkout(dir), ""} {
 		headers, err := s.List(ctx, store.Filter{Suite: suiteName, Checkout: checkout, Limit: resumeDepth})
 		if err != nil {
 			return nil, err
 		}
-		headers = slices.DeleteFunc(headers, func(h store.Header) bool { return h.Kind == result.KindFile || h.Kind == result.KindBisect })
+		headers = slices.DeleteFunc(headers, func(h store.Header) bool { return !slices.Contains(kinds, h.Kind) })
 		if i := slices.IndexFunc(headers, func(h store.Header) bool { return !h.Finished }); i >= 0 && preferUnfinished {
 			return &headers[i].Experiment, nil
 		}

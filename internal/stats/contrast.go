@@ -41,6 +41,14 @@ func Paired(base, next []float64) Contrast {
 	for i := range differences {
 		differences[i] = c.difference(base[i], next[i])
 	}
+	return c.ofPairs(differences)
+}
+
+// OfDifferences is Paired for differences that are already taken. Its Change and Interval are on
+// their scale.
+func OfDifferences(differences []float64) Contrast { return Contrast{base: 1}.ofPairs(differences) }
+
+func (c Contrast) ofPairs(differences []float64) Contrast {
 	m := Describe(differences)
 	c.shift, c.runs, c.df = m.Mean(), float64(m.N), float64(m.N-1)
 	c.se = m.SD() / math.Sqrt(c.runs)
