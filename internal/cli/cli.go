@@ -64,6 +64,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.storeFlag, "store", "",
 		"where runs are kept: a `FILE` or postgres://… (default $STEADYBENCH_STORE, else .steadybench/results.db)")
 	root.SetFlagErrorFunc(explainFlagError)
+	a.wrapHelp(root)
 	for _, group := range []struct {
 		id, title string
 		commands  []*cobra.Command

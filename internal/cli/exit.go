@@ -10,12 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
 	"steadybench/internal/render"
 	"steadybench/internal/store"
-	"steadybench/internal/suggest"
 	"steadybench/internal/target"
 )
 
@@ -77,15 +73,4 @@ func interruptible(parent context.Context) (context.Context, context.CancelFunc)
 	ctx, stop := signal.NotifyContext(parent, signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
-}
-
-func explainFlagError(cmd *cobra.Command, err error) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		if closest := suggest.Closest(unknown.GetSpecifiedName(), names); closest != "" {
-			return fmt.Errorf("%w; did you mean --%s?", err, closest)
-		}
-	}
-	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
