@@ -33,17 +33,13 @@ func (p gpuPage) rateChart() page.Table {
 	for _, b := range p.current.benchmarks {
 		extent.Add(float64(b.ops))
 	}
-	axis := chart.Fitted("operations per second", extent)
-	if !axis.Log {
-		extent.Add(0)
-		axis = chart.Linear(axis.Title, extent)
-	}
+	axis := chart.ForBars("operations per second", extent)
 	table := page.Table{
-		Title: "Operations per second", Subtitle: "Higher is better.",
+		Title: "Operations per second", Subtitle: "Higher is better.", Filter: true,
 		Columns: []page.Column{{Name: "Benchmark"}, {Axis: &axis}, {Name: "ops/s", Layout: page.Numeric}},
 	}
 	for _, b := range p.current.benchmarks {
-		bar := axis.Bar(chart.Segment{Style: chart.Nth(0), Size: float64(b.ops), Tip: gpuDigits(b.ops, 2, " ops/s") + "\n" + b.title()})
+		bar := axis.Value(float64(b.ops), gpuDigits(b.ops, 2, " ops/s")+"\n"+b.title())
 		table.Rows = append(table.Rows, []page.Cell{{Text: b.title()}, {Strip: bar}, gpuCell(b.ops, 2)})
 	}
 	return table
@@ -60,6 +56,7 @@ func (p gpuPage) changeChart() page.Table {
 		extent.Add(c.pct())
 	}
 	axis := chart.Signed("change in ops/s (%)", extent)
+	axis.Low, axis.High = "worse", "better"
 	table := page.Table{
 		Title: "Change since the last entry", Keys: []chart.Key{chart.ShadeKey("stable, ±5%")},
 		Columns: []page.Column{

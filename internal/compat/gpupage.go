@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"steadybench/internal/report"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
-	"steadybench/internal/unit"
 )
 
 // gpuPage lays out gpu-report's page.
@@ -71,7 +69,10 @@ func (p gpuPage) summary() page.Section {
 		{Label: "Overall Performance Score", Value: score, Detail: "from " + render.Count(len(scored), "benchmark")},
 		{Label: "CUDA Version", Value: p.fact("cuda_version", -1, ""), Detail: "driver " + p.fact("gpu_driver_version", -1, "")},
 	}
-	headline := page.Headline{Text: render.Count(len(p.current.benchmarks), "benchmark") + ", with no earlier results to compare with."}
+	headline := page.Headline{
+		Text:   "The score is " + score + " over " + render.Count(len(scored), "benchmark") + ".",
+		Detail: "There are no earlier results to compare with.",
+	}
 	var lists []page.Block
 	if last := p.history.last(); last != nil {
 		degraded, improved := p.changed(gpuDegraded), p.changed(gpuImproved)
@@ -160,8 +161,8 @@ func (p gpuPage) cards() page.Section {
 	for _, b := range p.current.benchmarks {
 		card := page.Card{Title: b.title(), Facts: []page.Fact{
 			{Name: "Operations/sec", Value: gpuDigits(b.ops, 2, "")},
-			{Name: "Mean Time", Value: gpuDigits(b.mean, 4, "s")},
-			{Name: "Std Dev", Value: gpuDigits(b.sd, 4, "s")},
+			{Name: "Mean Time", Value: gpuSeconds(b.mean)},
+			{Name: "Std Dev", Value: gpuSeconds(b.sd)},
 		}}
 		card.Badge, card.Tone = b.status()
 		cards = append(cards, card)
@@ -182,56 +183,4 @@ func (b gpuBenchmark) status() (string, page.Tone) {
 		return "Warning", page.Caution
 	}
 	return "Bad", page.Bad
-}
-
-// gpuDigits prints the script's number of decimals, or more where those would show a small value as zero.
-func gpuDigits(n result.Number, decimals int, suffix string) string {
-	if !n.Known() {
-		return gpuAbsent
-	}
-	text := strconv.FormatFloat(float64(n), 'f', decimals, 64)
-	if n != 0 && strings.Trim(text, "-0.") == "" {
-		text = unit.Digits(float64(n), 2)
-	}
-	return text + suffix
-}
-
-// fact shows a member of gpu_info. With negative decimals it is shown as written.
-func (p gpuPage) fact(name string, decimals int, suffix string) string {
-	value := p.current.info.get(name)
-	var parts []json.RawMessage
-	switch number, isNumber := gpuNumber(value); {
-	case isNumber && (decimals >= 0 || !number.Known()):
-		return gpuDigits(number, decimals, suffix)
-	case isNumber:
-		return gpuText(value) + suffix
-	case name == "gpu_compute_capability" && json.Unmarshal(value, &parts) == nil:
-		texts := make([]string, len(parts))
-		for i, part := range parts {
-			texts[i] = gpuText(part)
-		}
-		return cmp.Or(strings.Join(texts, "."), gpuAbsent)
-	}
-	return gpuText(value)
-}
-
-func (p gpuPage) gpuTable() page.Section {
-	var facts []page.Fact
-	shown := []string{"cuda_version"}
-	for _, row := range []struct {
-		label, name string
-		decimals    int
-		suffix      string
-	}{
-		{"GPU Name", "gpu_name", -1, ""}, {"Total Memory", "gpu_memory", 1, " GB"}, {"Compute Capability", "gpu_compute_capability", -1, ""},
-		{"Driver Version", "gpu_driver_version", -1, ""}, {"Temperature", "gpu_temperature", -1, "°C"}, {"Power Usage", "gpu_power_usage", 1, "W"},
-	} {
-		facts, shown = append(facts, page.Fact{Name: row.label, Value: p.fact(row.name, row.decimals, row.suffix)}), append(shown, row.name)
-	}
-	for _, member := range p.current.info {
-		if !slices.Contains(shown, member.name) {
-			facts = append(facts, page.Fact{Name: member.name, Value: p.fact(member.name, -1, "")})
-		}
-	}
-	return page.Section{ID: "gpu", Title: "GPU Information", Blocks: []page.Block{page.Card{Title: "As the results state it", Facts: facts}}}
 }

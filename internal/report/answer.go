@@ -29,10 +29,14 @@ func (r *report) answer() page.Section {
 			lists = append(lists, findingList(kind.title, verdictTones[kind.verdict], found))
 		}
 	}
+	warnings, moreWarnings := r.warnings()
+	if len(lists)%2 == 1 { // they fill the row
+		lists, warnings = append(lists, warnings...), nil
+	}
 	if len(lists) > 0 {
 		blocks = append(blocks, page.Grid{Blocks: lists})
 	}
-	return page.Section{ID: "summary", Title: "Summary", Blocks: append(blocks, r.warnings()...)}
+	return page.Section{ID: "summary", Title: "Summary", Blocks: slices.Concat(blocks, warnings, moreWarnings)}
 }
 
 // byVerdict sorts comparisons under their verdicts, the largest change first.
@@ -56,7 +60,7 @@ func findingList(title string, tone page.Tone, found []judgement) page.List {
 		if j.By == nil {
 			item.Detail += ", " + strings.ToLower(j.kind[:1]) + j.kind[1:]
 		}
-		if math.Abs(float64(j.ChangePct)) < j.MarginPct {
+		if j.Small() {
 			item.Detail += ", within the margin"
 		}
 		list.Items = append(list.Items, item)
@@ -67,14 +71,35 @@ func findingList(title string, tone page.Tone, found []judgement) page.List {
 	return list
 }
 
+// headline leads with what a reader must not miss: a fall since earlier experiments, else any
+// verdict, else the best case.
 func (r *report) headline() page.Headline {
-	var all []string
+	var alarming, decided, open []string
 	for _, ofKind := range groupBy(r.judged, func(j judgement) string { return j.kind }) {
-		all = append(all, ofKind[0].kind+", "+verdictSentence(byVerdict(ofKind)))
+		findings := byVerdict(ofKind)
+		switch text := ofKind[0].kind + ", " + verdictSentence(findings); {
+		case ofKind[0].By == nil && len(findings[result.Regressed]) > 0:
+			alarming = append(alarming, text)
+		case ofKind[0].By == nil || len(findings[result.Inconclusive]) < len(ofKind):
+			decided = append(decided, text)
+		default:
+			open = append(open, text)
+		}
 	}
-	best := r.bestSentences()
-	all = append(all, best.Text, best.Detail, r.lastChange())
-	return page.Headline{Text: all[0], Detail: sentences(all[1:]...)}
+	var best page.Headline
+	if r.hasRivals() {
+		best = r.bestSentences()
+	}
+	all := slices.DeleteFunc(slices.Concat(alarming, decided, []string{best.Text, best.Detail}, open), func(text string) bool { return text == "" })
+	return page.Headline{Text: all[0], Detail: sentences(append(all[1:], r.lastChange())...)}
+}
+
+// hasRivals is false where different benchmarks are each judged on their own: that one of them takes
+// the least time is no finding.
+func (r *report) hasRivals() bool {
+	several := slices.ContainsFunc(r.names, func(d dimension) bool { return d.name == result.BenchmarkName })
+	opposed := slices.ContainsFunc(r.judged, func(j judgement) bool { return j.By != nil && *j.By == result.BenchmarkName })
+	return !several || opposed || len(r.judged) == 0
 }
 
 func verdictSentence(findings map[result.Verdict][]judgement) string {
@@ -143,8 +168,8 @@ func (r *report) lead(m *metric) string {
 
 func (r *report) tiles(findings map[result.Verdict][]judgement) page.Tiles {
 	var tiles page.Tiles
-	for _, m := range firstOf(r.metrics, 2) {
-		if tile, ok := m.tile(); ok && m.judged {
+	for _, m := range firstOf(r.metrics, 3) {
+		if tile, ok := m.tile(); ok && m.judged && r.hasRivals() {
 			tiles = append(tiles, tile)
 		}
 	}
@@ -153,6 +178,9 @@ func (r *report) tiles(findings map[result.Verdict][]judgement) page.Tiles {
 		tiles = append(firstOf(tiles, 1),
 			countTile("Worse", len(findings[result.Regressed]), page.Bad, of),
 			countTile("Better", len(findings[result.Improved]), page.Good, of))
+	}
+	if len(findings) > 0 && !r.hasRivals() {
+		tiles = append(tiles, countTile("Undecided", len(findings[result.Inconclusive]), page.Unsure, "of "+render.Count(len(r.judged), "comparison")))
 	}
 	runs := "of " + render.Count(r.runCount(), "run") + " in " + render.Count(len(r.cases), "case")
 	return append(tiles, countTile("Failed runs", len(r.results.Failures), page.Bad, runs))

@@ -8,7 +8,6 @@ import (
 
 	"steadybench/internal/report/chart"
 	"steadybench/internal/report/page"
-	"steadybench/internal/result"
 	"steadybench/internal/unit"
 )
 
@@ -23,6 +22,9 @@ func (r *report) caseCharts() page.Section {
 
 func (r *report) dotChart(m *metric) page.Table {
 	rows := firstOf(m.rows, r.limits.rows)
+	if !slices.ContainsFunc(rows, func(row row) bool { return row.Runs != 1 || row.Failed > 0 }) {
+		return m.barChart(rows)
+	}
 	axis := chart.Fitted(m.axisTitle(), m.extent(rows, true))
 	runs, hasInterval := 0, false
 	for _, row := range rows {
@@ -42,6 +44,27 @@ func (r *report) dotChart(m *metric) page.Table {
 			strip = m.runStrip(axis, row, runs <= mostTips)
 		}
 		table.Rows = append(table.Rows, []page.Cell{{Text: row.label}, strip, m.meanCell(row), m.spreadCell(row), runsCell(row.Runs, row.Failed)})
+	}
+	return table
+}
+
+// barChart is for cases of one run each, which have no spread to draw.
+func (m *metric) barChart(rows []row) page.Table {
+	axis := chart.ForBars(m.axisTitle(), m.extent(rows, false))
+	table := page.Table{
+		Title: m.name, Subtitle: sentences("One run each.", directionText(m.better)), Note: leftOut(len(m.rows), len(rows), "case"),
+		Columns: []page.Column{{Name: "Case"}, {Axis: &axis}, m.scale.column("Value", page.Numeric)},
+	}
+	repeated := slices.ContainsFunc(rows, func(row row) bool { return row.Repeated != nil })
+	if repeated {
+		table.Columns = append(table.Columns, m.scale.column("± sd", page.Secondary))
+	}
+	for _, row := range rows {
+		cells := []page.Cell{{Text: row.label}, {Strip: axis.Value(m.scale.of(float64(row.Mean)), m.tip(row))}, m.meanCell(row)}
+		if repeated {
+			cells = append(cells, m.spreadCell(row))
+		}
+		table.Rows = append(table.Rows, cells)
 	}
 	return table
 }
@@ -113,59 +136,4 @@ func runsCell(good, failed int) page.Cell {
 		cell.Detail = fmt.Sprintf("+ %d failed", failed)
 	}
 	return cell
-}
-
-// numbers is every case's means side by side.
-func (r *report) numbers() page.Section {
-	section := page.Section{ID: "table", Title: "Table"}
-	if len(r.metrics) == 0 {
-		return section
-	}
-	metrics, cases := firstOf(r.metrics, 4*r.limits.metrics), firstOf(r.cases, r.limits.rows)
-	names := r.names
-	if len(names) == 0 {
-		names = namer{{name: result.BenchmarkName}}
-	}
-	table := page.Table{
-		Title: "Means of every case", Subtitle: "A star marks a metric's best mean.",
-		Note: cmp.Or(leftOut(len(r.cases), len(cases), "case"), leftOut(len(r.metrics), len(metrics), "metric")),
-	}
-	for _, d := range names {
-		table.Columns = append(table.Columns, page.Column{Name: d.name})
-	}
-	for _, m := range metrics {
-		table.Columns = append(table.Columns, m.scale.column(m.name, page.Numeric))
-	}
-	for _, rows := range cases {
-		table.Rows = append(table.Rows, append(parameterCells(names, rows[0].Case), meanCells(metrics, rows)...))
-	}
-	section.Blocks = withNote([]page.Block{table}, r.downloadNote())
-	return section
-}
-
-func parameterCells(names namer, c result.Case) []page.Cell {
-	cells := make([]page.Cell, len(names))
-	for i, d := range names {
-		value, _ := c.Lookup(d.name)
-		cells[i].Text = displayValue(d.name, value)
-		if number, ok := unit.ParseDecimal(value); ok {
-			cells[i] = page.Number(number, cells[i].Text)
-		}
-	}
-	return cells
-}
-
-func meanCells(metrics []*metric, rows []row) []page.Cell {
-	cells := make([]page.Cell, len(metrics))
-	for i, m := range metrics {
-		cells[i] = m.scale.cell(result.Missing())
-		if at := slices.IndexFunc(rows, m.holds); at >= 0 {
-			cells[i] = m.meanCell(rows[at])
-		}
-	}
-	return cells
-}
-
-func (m *metric) holds(row row) bool {
-	return row.Metric == m.name && row.Unit == m.unit && row.Better == m.better
 }

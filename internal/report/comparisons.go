@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadybench/internal/render"
 	"steadybench/internal/report/chart"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
@@ -67,11 +68,13 @@ func (j judgement) intervalText() string {
 	return percentText(j.CIPct[0]) + " to " + percentText(j.CIPct[1])
 }
 
+// percentText is the terminal's figure, with a true minus sign.
 func percentText(pct float64) string {
-	if !result.Number(pct).Known() {
-		return unit.Absent
+	text := render.Percent(result.Number(pct))
+	if size, negative := strings.CutPrefix(text, "-"); negative {
+		return "−" + size
 	}
-	return signed(pct, fmt.Sprintf("%.1f%%", math.Abs(pct)))
+	return text
 }
 
 func signed(v float64, size string) string {
@@ -83,7 +86,7 @@ func signed(v float64, size string) string {
 
 func (r *report) comparisons() page.Section {
 	section := page.Section{ID: "comparisons", Title: "Comparisons",
-		Intro: "Each mark is a change and each line its interval. A result is the same when it is shown to lie within the shaded margin, and inconclusive when the runs cannot tell."}
+		Intro: "A mark is a change, and a line its interval. “Same” means shown to lie within the shaded margin."}
 	all := r.forests()
 	for _, ofMetric := range firstOf(all, r.limits.metrics) {
 		section.Blocks = append(section.Blocks, r.forest(ofMetric))
@@ -107,23 +110,53 @@ func (r *report) forest(all []judgement) page.Table {
 	shown := firstOf(all, r.limits.rows)
 	axis := changeAxis(shown)
 	table := page.Table{
-		Title: all[0].Metric, Subtitle: sentences(all[0].kind+".", directionText(all[0].Better)),
+		Title: all[0].Metric, Subtitle: all[0].kind + ".",
 		Keys: []chart.Key{chart.ShadeKey(fmt.Sprintf("margin, ±%.4g%%", all[0].MarginPct))},
 		Columns: []page.Column{
 			{Name: "Case"}, {Axis: &axis}, {Name: "Change", Layout: page.Numeric},
 			{Name: "Interval", Layout: page.Secondary}, {Name: "Verdict"},
 		},
-		Note: leftOut(len(all), len(shown), "comparison"),
+		Note: sentences(r.geomeanNote(all), leftOut(len(all), len(shown), "comparison")),
 	}
 	for _, j := range shown {
 		estimate := chart.Estimate{Value: float64(j.ChangePct), Interval: (*[2]float64)(j.CIPct), Tip: j.tip()}
 		table.Rows = append(table.Rows, []page.Cell{
 			{Text: j.label}, {Strip: axis.Change(verdictStyles[j.Verdict], estimate, j.MarginPct)},
 			page.Number(float64(j.ChangePct), j.change()), page.Number(j.intervalWidth(), j.intervalText()),
-			{Text: string(j.Verdict), Tone: verdictTones[j.Verdict]},
+			j.verdictCell(),
 		})
 	}
 	return table
+}
+
+func (j judgement) verdictCell() page.Cell {
+	cell := page.Cell{Text: string(j.Verdict), Tone: verdictTones[j.Verdict]}
+	if j.Verdict.Significant() && j.Small() {
+		cell.Detail = "· within the margin"
+	} else if j.RunsNeeded != nil {
+		cell.Detail = fmt.Sprintf("· needs ~%d runs", *j.RunsNeeded)
+	}
+	return cell
+}
+
+// geomeanNote sums up a forest over several cases.
+func (r *report) geomeanNote(all []judgement) string {
+	var parts []string
+	for _, set := range r.Comparisons {
+		for _, g := range set.Geomeans {
+			if set.Title == all[0].kind && g.Metric == all[0].Metric && g.Cases > 1 {
+				part := fmt.Sprintf("%s over %s", percentText(float64(g.ChangePct)), render.Count(g.Cases, "case"))
+				if by := all[0].By; by != nil {
+					part += " at " + *by + "=" + displayValue(*by, g.New.Label)
+				}
+				parts = append(parts, part)
+			}
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Change of the geometric mean: " + nameSome(parts, 4) + "."
 }
 
 func (j judgement) intervalWidth() float64 {
@@ -154,6 +187,16 @@ func changeAxis(all []judgement) chart.Axis {
 	reach := extent
 	for _, j := range all {
 		extent.AddNear(reach, (*[2]float64)(j.CIPct))
+		if ci := j.CIPct; ci != nil && ci[0] > -50 && ci[1] < 50 { // these crush nothing
+			extent.Add(ci[0], ci[1])
+		}
 	}
-	return chart.Signed("change (%)", extent)
+	axis := chart.Signed("change (%)", extent)
+	switch all[0].Better {
+	case result.Higher:
+		axis.Low, axis.High = "worse", "better"
+	case result.Lower:
+		axis.Low, axis.High = "better", "worse"
+	}
+	return axis
 }

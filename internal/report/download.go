@@ -2,22 +2,35 @@ package report
 
 import (
 	"bytes"
+	"io"
 
 	"steadybench/internal/render"
 	"steadybench/internal/report/page"
 )
 
-// prepareDownloads packs the files that `table --format csv` would write, with and without --per-run.
+// prepareDownloads packs the files that table, with and without --per-run, and history would write as CSV.
 func (r *report) prepareDownloads() error {
-	if len(r.results.Samples) == 0 {
-		return nil
+	table := func(detail render.Detail) func(io.Writer) error {
+		return func(w io.Writer) error {
+			return r.results.Write(w, render.Options{Format: render.FormatCSV, Detail: detail})
+		}
 	}
 	for _, file := range []struct {
 		label, name string
-		detail      render.Detail
-	}{{"Runs CSV", "runs.csv", render.PerRun}, {"Summary CSV", "summary.csv", render.PerCase}} {
+		hasData     bool
+		write       func(io.Writer) error
+	}{
+		{"Runs CSV", "runs.csv", len(r.cases) > 0, table(render.PerRun)},
+		{"Summary CSV", "summary.csv", len(r.cases) > 0, table(render.PerCase)},
+		{"History CSV", "history.csv", len(r.Series) > 0, func(w io.Writer) error {
+			return render.History(w, r.Series, render.FormatCSV, render.Style{})
+		}},
+	} {
+		if !file.hasData {
+			continue
+		}
 		var content bytes.Buffer
-		if err := r.results.Write(&content, render.Options{Format: render.FormatCSV, Detail: file.detail}); err != nil {
+		if err := file.write(&content); err != nil {
 			return err
 		}
 		download, err := page.CSV(file.label, file.name, content.Bytes())
@@ -45,5 +58,5 @@ func (r *report) downloadNote() string {
 	if len(r.downloads()) == len(r.files) {
 		return ""
 	}
-	return "A CSV file was too large for this page to carry; steadybench table --format csv writes it, with --per-run for every run."
+	return "A CSV file was too large for this page to carry; table, table --per-run and history write them with --format csv."
 }

@@ -2,11 +2,13 @@ package report
 
 import (
 	"html/template"
+	"math"
 	"slices"
 
 	"steadybench/internal/report/chart"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
+	"steadybench/internal/unit"
 )
 
 // mostHeatValues is how many rows or columns a heat map can label and still be read.
@@ -14,7 +16,9 @@ const mostHeatValues = 100
 
 // heatMaps draws the metric over the two parameters with the most values, once for each setting of the others.
 func (r *report) heatMaps(m *metric, dims namer) []page.Block {
-	axes := slices.DeleteFunc(slices.Clone(dims), func(d dimension) bool { return len(d.values) < 2 || len(d.values) > mostHeatValues })
+	axes := slices.DeleteFunc(slices.Clone(dims), func(d dimension) bool {
+		return len(d.values) < 2 || len(d.values) > mostHeatValues || slices.Contains(r.Selection.Apart, d.name)
+	})
 	if len(axes) < 2 {
 		return nil
 	}
@@ -71,9 +75,17 @@ func (m *metric) heatCell(row row, columns, lines dimension) chart.Cell {
 		Value: float64(row.Mean), Label: "failed", Tip: m.tip(row), Best: row.Best,
 	}
 	if row.Mean.Known() {
-		cell.Label = chart.Compact(m.scale.of(float64(row.Mean)))
+		cell.Label = heatLabel(m.scale.of(float64(row.Mean)))
 	}
 	return cell
+}
+
+// heatLabel keeps trailing zeros, so that neighbours have equally many digits.
+func heatLabel(v float64) string {
+	if size := math.Abs(v); size >= 0.01 && size < 1000 {
+		return unit.Digits(v, 3)
+	}
+	return chart.Compact(v)
 }
 
 // ordered puts numeric values in rising order.

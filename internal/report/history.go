@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"steadybench/internal/git"
 	"steadybench/internal/render"
 	"steadybench/internal/report/chart"
 	"steadybench/internal/report/page"
@@ -102,7 +103,9 @@ func (t trend) figure() page.Figure {
 	}
 	var extent chart.Extent
 	extent.Add(values...)
-	plot := chart.Plot{Name: "History of " + t.Metric + " for " + t.label, Height: 160, X: t.axis(), Y: chart.Fitted(scale.title(t.Metric), extent)}
+	level := stats.Median(values)
+	extent.Add(0.97*level, 1.03*level) // or harmless noise would fill the chart
+	plot := chart.Plot{Name: "History of " + t.Metric + " for " + t.label, Height: 160, Flagged: true, X: t.axis(), Y: chart.Fitted(scale.title(t.Metric), extent)}
 	plot.Series = []chart.Series{chart.Trace(chart.Nth(0), values, 100, func(i int) string {
 		return scale.text(t.Values[i]) + "\n" + t.when(i)
 	})}
@@ -115,10 +118,10 @@ func (t trend) figure() page.Figure {
 		})
 		figure.Items = append(figure.Items, page.Item{Text: string(change.Verdict), Detail: t.blame(change.Index), Figure: size, Tone: verdictTones[change.Verdict]})
 	}
-	if len(t.Changes) > 0 {
-		plot.Series = append(plot.Series, levels(values, t.Changes))
-		figure.Keys = []chart.Key{chart.StrokeKey(chart.Nth(0), "experiments"), chart.StrokeKey(chart.Neutral, "median between changes")}
-	}
+	plot.Series = append(plot.Series, levels(values, t.Changes))
+	last := len(values) - 1
+	plot.Series[0].Marks = []chart.Point{{X: float64(len(values)), Y: values[last], Tip: scale.text(t.Values[last]) + "\n" + t.when(last)}}
+	figure.Keys = []chart.Key{chart.StrokeKey(chart.Nth(0), "experiments"), chart.StrokeKey(chart.Neutral, "level (median)")}
 	if earlier := len(figure.Items) - mostChanges; earlier > 0 {
 		figure.Items, figure.Note = figure.Items[:mostChanges], sentences("The chart has "+render.Count(earlier, "earlier change")+".", figure.Note)
 	}
@@ -141,7 +144,7 @@ func levels(values []float64, changes []result.Change) chart.Series {
 // axis is labelled with dates, commits or times of day, whichever first tells the points apart.
 func (t trend) axis() chart.Axis {
 	n := len(t.Values)
-	places := slices.Compact([]int{0, n / 3, 2 * n / 3, n - 1})
+	places := slices.Compact([]int{0, n / 2, n - 1})
 	for _, kind := range []struct {
 		title string
 		label func(int) string
@@ -168,7 +171,7 @@ func (t trend) commit(i int) string {
 	if t.Commits[i] == nil {
 		return ""
 	}
-	return shortCommit(*t.Commits[i])
+	return git.Short(*t.Commits[i])
 }
 
 func (t trend) when(i int) string {

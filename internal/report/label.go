@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadybench/internal/git"
 	"steadybench/internal/result"
 )
 
@@ -83,17 +84,9 @@ func onMachine(c result.Case, machine *string) result.Case {
 
 func displayValue(name, value string) string {
 	if name == result.CommitName {
-		return shortCommit(value)
+		return git.Short(value)
 	}
 	return value
-}
-
-// shortCommit abbreviates a hash, and leaves a tag or a version as it is.
-func shortCommit(commit string) string {
-	if len(commit) >= 12 && strings.Trim(commit, "0123456789abcdef") == "" {
-		return commit[:7]
-	}
-	return commit
 }
 
 func commitText(commit string, dirty bool) string {

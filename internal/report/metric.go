@@ -115,10 +115,13 @@ func (r *report) perMetric(inView int, metrics []*metric, draw func(*metric) []p
 	}
 	shown = pairFigures(shown)
 	if len(folded) > 0 {
-		title := render.Count(len(foldedNames), "more metric") + ": " + nameSome(foldedNames, 4)
-		shown = append(shown, page.Fold{Title: title, Blocks: pairFigures(folded)})
+		shown = append(shown, page.Fold{Title: moreMetrics(foldedNames), Blocks: pairFigures(folded)})
 	}
 	return withNote(shown, leftOut(skipped, 0, "metric"))
+}
+
+func moreMetrics(names []string) string {
+	return render.Count(len(names), "more metric") + ": " + nameSome(names, 4)
 }
 
 // pairFigures sets neighbouring figures side by side.

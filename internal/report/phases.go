@@ -25,7 +25,7 @@ func (r *report) phases() page.Section {
 			}
 		}
 		if names = firstOf(distinct(names, strings.Clone), 4*chart.Styles); len(names) > 1 {
-			section.Blocks = append(section.Blocks, r.phaseChart(names))
+			section.Blocks = append(section.Blocks, r.phaseCharts(names)...)
 		}
 	}
 	return section
@@ -81,7 +81,7 @@ func (s split) drawn() (length float64) {
 	return length
 }
 
-func (r *report) phaseChart(names []string) page.Table {
+func (r *report) phaseCharts(names []string) []page.Block {
 	all := r.splits(names)
 	splits := firstOf(all, r.limits.rows)
 	lengths := make([]float64, len(splits))
@@ -100,6 +100,33 @@ func (r *report) phaseChart(names []string) page.Table {
 	table.Columns = append(table.Columns, scale.column("Total", page.Numeric))
 	for _, s := range splits {
 		table.Rows = append(table.Rows, s.cells(short, axis, scale))
+	}
+	if slices.Max(lengths) < crushing*slices.Min(lengths) {
+		return []page.Block{table}
+	}
+	return []page.Block{table, shareChart(splits, short, table.Keys)}
+}
+
+// crushing is the ratio of lengths at which the phases of the shortest bar can no longer be seen.
+const crushing = 20
+
+func shareChart(splits []split, names []string, keys []chart.Key) page.Table {
+	axis := chart.Linear("share of the total (%)", chart.Extent{Max: 100})
+	table := page.Table{Title: "Share of each phase", Keys: keys, Columns: []page.Column{{Name: "Case"}, {Axis: &axis}}}
+	for _, name := range names {
+		table.Columns = append(table.Columns, page.Column{Name: name, Detail: "%", Layout: page.Secondary})
+	}
+	for _, s := range splits {
+		cells := []page.Cell{{Text: s.label}, {}}
+		segments := make([]chart.Segment, len(names))
+		for i, time := range s.times {
+			share := 100 * time / s.total
+			text := unit.Digits(share, 3)
+			segments[i] = chart.Segment{Style: chart.Nth(i), Size: share, Label: names[i], Tip: names[i] + ": " + text + "%"}
+			cells = append(cells, page.Number(share, text))
+		}
+		cells[1].Strip = axis.Bar(segments...)
+		table.Rows = append(table.Rows, cells)
 	}
 	return table
 }

@@ -24,8 +24,8 @@ func (r *report) readings() page.Section {
 	metrics := slices.DeleteFunc(slices.Clone(r.metrics), func(m *metric) bool { return !slices.ContainsFunc(m.rows, hasSteps) })
 	return page.Section{
 		ID: "readings", Title: "Readings",
-		Intro:  "What happened within a run, step by step, with the most uneven run in front. Long runs are thinned to their highs and lows, so every spike stays.",
-		Blocks: r.perMetric(1, metrics, r.readingCharts),
+		Intro:  "Each step of a run. Long runs are thinned to their highs and lows, so that spikes stay.",
+		Blocks: r.perMetric(max(1, 4/max(1, len(r.cases))), metrics, r.readingCharts),
 	}
 }
 
@@ -69,9 +69,23 @@ func (r *report) readingCharts(m *metric) []page.Block {
 		}
 		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(worst[b.Summary], worst[a.Summary]) })
 	}
-	var blocks []page.Block
+	var figures []page.Figure
+	var plots []chart.Plot
+	var extent chart.Extent
 	for _, row := range firstOf(rows, most) {
-		blocks = append(blocks, readingChart(row))
+		figure, plot := readingChart(row)
+		figures, plots = append(figures, figure), append(plots, plot)
+		extent.Add(plot.Y.Min, plot.Y.Max)
+	}
+	// Cases of a similar size share an axis, so that they can be compared at a glance.
+	shared := !slices.ContainsFunc(plots, func(p chart.Plot) bool { return p.Y.Log || p.Y.Title != plots[0].Y.Title || p.Y.Max < extent.Max/3 })
+	var blocks []page.Block
+	for i, plot := range plots {
+		if shared {
+			plot.Y = chart.Linear(plot.Y.Title, extent)
+		}
+		figures[i].Charts = []template.HTML{plot.SVG()}
+		blocks = append(blocks, figures[i])
 	}
 	if len(blocks) > 4 {
 		blocks = []page.Block{page.Grid{Blocks: blocks, Narrow: true}}
@@ -82,7 +96,7 @@ func (r *report) readingCharts(m *metric) []page.Block {
 	return blocks
 }
 
-func readingChart(row row) page.Figure {
+func readingChart(row row) (page.Figure, chart.Plot) {
 	figure := page.Figure{Title: row.label}
 	runs := unevenFirst(row)
 	shown := newScale(row.Unit, []float64{float64(row.Mean)}).to
@@ -109,11 +123,10 @@ func readingChart(row row) page.Figure {
 	}
 	if len(runs) > 1 {
 		others := render.Count(min(len(runs), mostTraces)-1, "other run")
-		figure.Keys = append(figure.Keys, chart.StrokeKey(chart.Nth(0), runName(row, runs[0])), chart.StrokeKey(chart.Faint, others))
+		figure.Keys = append(figure.Keys, chart.StrokeKey(chart.Nth(0), runName(row, runs[0])+", the most uneven"), chart.StrokeKey(chart.Faint, others))
 	}
 	plot.X, plot.Y = chart.Counting("reading", longest), chart.Fitted(scale{to: shown}.title(row.Metric), extent)
-	figure.Charts = []template.HTML{plot.SVG()}
-	return figure
+	return figure, plot
 }
 
 func trace(readings []float64, scale scale, run string, inFront bool) chart.Series {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"steadybench/internal/analyze"
+	"steadybench/internal/git"
 	"steadybench/internal/render"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
@@ -94,13 +95,13 @@ func newReport(in Input, results *render.Results) *report {
 }
 
 func (r *report) page() page.Page {
-	return page.Page{
-		Kind: "Benchmark report", Title: r.title(), Byline: r.byline(), Downloads: r.downloads(),
-		Sections: []page.Section{
-			r.answer(), r.comparisons(), r.caseCharts(), r.sweeps(), r.phases(), r.readings(),
-			r.timelines(), r.history(), r.numbers(), r.failedRuns(), r.setup(),
-		},
+	sections := []page.Section{r.answer(), r.comparisons(), r.caseCharts(), r.sweeps(), r.phases(), r.readings(), r.timelines()}
+	at := len(sections)
+	if len(r.Experiments) == 1 && r.Experiments[0].Kind == result.KindFile { // such a file was given for its history
+		at = 1
 	}
+	sections = append(slices.Insert(sections, at, r.history()), r.numbers(), r.failedRuns(), r.setup())
+	return page.Page{Kind: "Benchmark report", Title: r.title(), Byline: r.byline(), Downloads: r.downloads(), Sections: sections}
 }
 
 func (r *report) title() string {
@@ -123,7 +124,7 @@ func experimentName(x *result.Experiment) string {
 func (r *report) byline() []string {
 	var parts result.Notes
 	if len(r.Experiments) != 1 {
-		return []string{render.Count(len(r.Experiments), "experiment")}
+		return append([]string{render.Count(len(r.Experiments), "experiment")}, r.period()...)
 	}
 	x := &r.Experiments[0]
 	if !x.Time.IsZero() {
@@ -135,7 +136,7 @@ func (r *report) byline() []string {
 		}
 	}
 	if x.Commit != "" {
-		parts.Add("commit " + commitText(shortCommit(x.Commit), x.Dirty))
+		parts.Add("commit " + commitText(git.Short(x.Commit), x.Dirty))
 	}
 	if x.ID != 0 {
 		parts.Add(fmt.Sprintf("@%d", x.ID))
@@ -143,9 +144,23 @@ func (r *report) byline() []string {
 	return parts
 }
 
+// period says from when to when the experiments were made, if they tell.
+func (r *report) period() []string {
+	times := distinct(r.Experiments, func(x result.Experiment) string {
+		if x.Time.IsZero() {
+			return ""
+		}
+		return page.Time(x.Time)
+	})
+	if len(times) < 2 {
+		return times
+	}
+	return []string{slices.Min(times) + " to " + slices.Max(times)}
+}
+
 // nameSome lists the first few names and counts the rest.
 func nameSome(names []string, most int) string {
-	if len(names) <= most {
+	if len(names) <= most+1 { // "and 1 more" would be no shorter
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)

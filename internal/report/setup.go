@@ -90,7 +90,7 @@ func (r *report) experimentCard(x *result.Experiment) page.Card {
 		facts = append(facts, page.Fact{Name: "commit", Value: commitText(x.Commit, x.Dirty)})
 	}
 	if x.ID != 0 {
-		facts = append(facts, page.Fact{Name: "stored as", Value: fmt.Sprintf("@%d, or @%s in any store", x.ID, x.UID)})
+		facts = append(facts, page.Fact{Name: "stored as", Value: fmt.Sprintf("@%d, or @%s in any store", x.ID, x.UID[:min(len(x.UID), 12)])})
 	}
 	facts = append(facts, page.Fact{Name: "tags", Value: x.Tags.String()}, page.Fact{Name: "in every case", Value: r.constants().Label()})
 	return page.Card{Title: "Experiment", Facts: stated(facts)}

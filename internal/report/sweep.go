@@ -13,7 +13,7 @@ import (
 
 func (r *report) sweeps() page.Section {
 	judged := slices.DeleteFunc(slices.Clone(r.metrics), func(m *metric) bool { return !m.judged })
-	blocks := r.perMetric(2, judged, func(m *metric) []page.Block {
+	blocks := r.perMetric(3, judged, func(m *metric) []page.Block {
 		dims := independentDimensions(m.rows, r.comparedParameter())
 		return append(r.lineCharts(m, dims), r.heatMaps(m, dims)...)
 	})
@@ -23,7 +23,8 @@ func (r *report) sweeps() page.Section {
 // effects says which parameters matter, where there are several to choose among.
 func (r *report) effects() []page.Block {
 	effects := r.Sweep.Effects
-	if len(distinct(effects, func(e result.Effect) string { return e.Param })) < 2 {
+	known := slices.ContainsFunc(effects, func(e result.Effect) bool { return e.Weight != result.Unclear })
+	if !known || len(distinct(effects, func(e result.Effect) string { return e.Param })) < 2 {
 		return nil
 	}
 	tones := map[result.Weight]page.Tone{result.Matters: page.Caution, result.Negligible: page.Neutral, result.Unclear: page.Unsure}
@@ -131,19 +132,38 @@ func (r *report) lineCharts(m *metric, dims namer) []page.Block {
 	return r.panels(groupRows(rows, panelDims), func(panel []row) page.Figure {
 		figure := page.Figure{Title: plot.Name, Subtitle: sentences(sentence(panelDims.describe(panel[0].Case)), directionText(m.better))}
 		plot.Series = nil
-		for _, line := range groupRows(panel, lineDims) {
+		lines := groupRows(panel, lineDims)
+		for i, line := range lines {
 			style := styles[lineDims.key(line[0].Case)]
-			plot.Series = append(plot.Series, m.line(style, x.name, line))
+			series := m.line(style, x.name, line)
+			if hasIntervals(panel) {
+				series.Nudge = (float64(i) - float64(len(lines)-1)/2) * min(0.016, 0.05/float64(len(lines)))
+			}
+			plot.Series = append(plot.Series, series)
 			if len(lineDims) > 0 {
 				figure.Keys = append(figure.Keys, chart.LineKey(style, lineDims.label(line[0].Case)))
 			}
 		}
-		if slices.ContainsFunc(panel, func(row row) bool { return row.CI != nil }) {
+		if hasIntervals(panel) {
 			figure.Note = "Marks are means, and the bars behind them 95% intervals."
 		}
+		figure.Note = sentences(figure.Note, gapsIn(panel))
 		figure.Charts = []template.HTML{plot.SVG()}
 		return figure
 	})
+}
+
+// gapsIn names the cases that a line has no mark for.
+func gapsIn(rows []row) string {
+	failed := slices.DeleteFunc(slices.Clone(rows), func(row row) bool { return row.Runs > 0 || row.Failed == 0 })
+	if len(failed) == 0 {
+		return ""
+	}
+	return "Every run failed for " + nameSome(distinct(failed, func(row row) string { return row.label }), 3) + "."
+}
+
+func hasIntervals(rows []row) bool {
+	return slices.ContainsFunc(rows, func(row row) bool { return row.CI != nil })
 }
 
 // panels draws a figure for each group, within the limit. The group with the best case comes first

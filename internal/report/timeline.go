@@ -64,11 +64,14 @@ func (m *metric) timeline(runs []timedRun) (page.Figure, bool) {
 	if len(processes) < fewestTimedRuns && len(heatKeys) == 0 || len(processes) < 2 || !repeated && len(heatKeys) == 0 {
 		return page.Figure{}, false
 	}
-	figure := page.Figure{Title: m.name, Subtitle: sentences("On "+cmp.Or(runs[0].Execution.Target, "its target")+".", directionText(m.better))}
+	figure := page.Figure{Title: m.name, Subtitle: sentences(sentence(cmp.Or(runs[0].Execution.Machine, runs[0].Execution.Target)), directionText(m.better))}
 	plot := m.runsPlot(processes, repeated && len(m.rows) > 1)
 	figure.Keys = []chart.Key{chart.MarkKey(chart.Nth(0), "a run")}
 	if len(plot.Series[1].Marks) > 0 {
 		figure.Keys = append(figure.Keys, chart.MarkKey(chart.Bad, "a throttled run"))
+	}
+	if len(plot.Series[2].Line) > 0 {
+		figure.Keys = append(figure.Keys, chart.StrokeKey(chart.Neutral, "running median"))
 	}
 	if len(heatKeys) == 0 {
 		figure.Charts = []template.HTML{plot.SVG()}
@@ -82,7 +85,7 @@ func (m *metric) timeline(runs []timedRun) (page.Figure, bool) {
 
 // runsPlot shows runs of different cases relative to their case's median, so that they share an axis.
 func (m *metric) runsPlot(processes [][]timedRun, relative bool) chart.Plot {
-	var calm, throttled []chart.Point
+	var all, calm, throttled []chart.Point
 	var extent chart.Extent
 	for i, runs := range processes {
 		for _, run := range runs {
@@ -90,6 +93,7 @@ func (m *metric) runsPlot(processes [][]timedRun, relative bool) chart.Plot {
 			if relative {
 				point.Y = 100 * stats.Change(float64(run.row.Median), run.Value)
 			}
+			all = append(all, point)
 			if extent.Add(point.Y); run.Execution.Throttled {
 				throttled = append(throttled, point)
 			} else {
@@ -100,7 +104,7 @@ func (m *metric) runsPlot(processes [][]timedRun, relative bool) chart.Plot {
 	y := chart.Fitted(m.axisTitle(), extent)
 	if relative {
 		extent.Add(-2, 2) // or harmless noise would fill the chart
-		y = chart.Linear("difference from the case's median (%)", extent)
+		y = chart.Signed("difference from the case's median (%)", extent)
 	}
 	return chart.Plot{
 		Name: "Runs of " + m.name + " in time order", Height: 170, Gutter: timelineGutter,
@@ -108,8 +112,28 @@ func (m *metric) runsPlot(processes [][]timedRun, relative bool) chart.Plot {
 		Series: []chart.Series{
 			{Style: chart.Nth(0), Dots: chart.Sparse(calm, timelineBuckets)},
 			{Style: chart.Bad, Marks: chart.Sparse(throttled, timelineBuckets)},
+			{Style: chart.Neutral, Line: runningMedian(all)},
 		},
 	}
+}
+
+// runningMedian shows a drift that the scatter of the runs hides. Few runs get none.
+func runningMedian(points []chart.Point) []chart.Point {
+	const fewest, samples = 16, 100
+	points = slices.DeleteFunc(slices.Clone(points), func(p chart.Point) bool { return !result.Number(p.Y).Known() })
+	if len(points) < fewest {
+		return nil
+	}
+	values := make([]float64, len(points))
+	for i, p := range points {
+		values[i] = p.Y
+	}
+	var line []chart.Point
+	reach := max(3, len(points)/14)
+	for i := 0; i < len(points); i += 1 + len(points)/samples {
+		line = append(line, chart.Point{X: points[i].X, Y: stats.Median(values[max(0, i-reach):min(len(values), i+reach+1)])})
+	}
+	return line
 }
 
 func (run timedRun) tip(scale scale) string {

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"steadybench/internal/analyze"
 	"steadybench/internal/render"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
 )
 
-const warningsInView = 4
+const warningsInView = 3
 
 // warning is one note, and the result that it came with.
 type warning struct{ note, metric, label string }
@@ -35,6 +36,10 @@ func (r *report) allWarnings() []warning {
 			add(row.Notes, m.name, row.label)
 		}
 	}
+	ofRows := map[[2]string]bool{}
+	for _, w := range all {
+		ofRows[[2]string{w.note, w.metric}] = true
+	}
 	for _, set := range r.Comparisons {
 		add(set.Notes, "", "")
 		for _, u := range set.Unmatched {
@@ -45,33 +50,42 @@ func (r *report) allWarnings() []warning {
 		}
 	}
 	for _, j := range r.judged {
-		add(j.Notes, j.Metric, j.label)
+		// A comparison repeats the notes of its sides, and its own row has the number of runs needed.
+		add(slices.DeleteFunc(slices.Clone(j.Notes), func(note string) bool {
+			return ofRows[[2]string{note, j.Metric}] || j.RunsNeeded != nil && note == analyze.RunsNeededNote(*j.RunsNeeded)
+		}), j.Metric, j.label)
 	}
 	return all
 }
 
 // warnings lists each note once, with the metrics and cases that it is about.
-func (r *report) warnings() []page.Block {
+func (r *report) warnings() (inView, folded []page.Block) {
 	var items []page.Item
 	for _, same := range groupBy(r.allWarnings(), func(w warning) string { return w.note }) {
 		metrics := distinct(same, func(w warning) string { return w.metric })
 		labels := distinct(same, func(w warning) string { return w.label })
 		about := nameSome(metrics, 3)
-		if len(labels) > 0 {
+		if len(labels) > 3 && len(labels) == len(r.cases) {
+			about += " · every case"
+		} else if len(labels) > 0 {
 			about += " · " + nameSome(labels, 3)
 		}
 		items = append(items, page.Item{Text: same[0].note, Detail: about})
 	}
 	if len(items) == 0 {
-		return nil
+		return nil, nil
 	}
-	blocks := []page.Block{page.List{Title: render.Count(len(items), "warning"), Tone: page.Caution, Items: firstOf(items, warningsInView)}}
-	if len(items) > warningsInView {
-		rest := items[warningsInView:]
+	shown := warningsInView
+	if len(items) == shown+1 { // a fold would take as much room
+		shown++
+	}
+	inView = []page.Block{page.List{Title: render.Count(len(items), "warning"), Tone: page.Caution, Items: firstOf(items, shown)}}
+	if len(items) > shown {
+		rest := items[shown:]
 		list := page.List{Items: firstOf(rest, r.limits.rows), More: leftOut(len(rest), r.limits.rows, "warning")}
-		blocks = append(blocks, page.Fold{Title: render.Count(len(rest), "more warning"), Blocks: []page.Block{list}})
+		folded = append(folded, page.Fold{Title: render.Count(len(rest), "more warning"), Blocks: []page.Block{list}})
 	}
-	return blocks
+	return inView, folded
 }
 
 // distinct lists the items' texts that are not empty, each once.

@@ -61,20 +61,28 @@ type Axis struct {
 	Min, Max float64
 	Log      bool
 	Ticks    []Tick
+	// Low and High say what the two directions mean, such as "worse" and "better". Rulers show them.
+	Low, High string
 }
 
-// maxSteps keeps tick labels apart on a phone.
-const maxSteps = 5
+// These keep tick labels apart on a phone. A change has short labels, and needs the finer steps
+// since its axis must also hold the other side of zero.
+const (
+	maxSteps       = 5
+	maxSignedSteps = 7
+)
 
 // Linear returns an axis that starts and ends on round, evenly spaced ticks.
-func Linear(title string, e Extent) Axis {
+func Linear(title string, e Extent) Axis { return linear(title, e, maxSteps) }
+
+func linear(title string, e Extent, steps float64) Axis {
 	low, high := e.Min, e.Max
 	if size := max(math.Abs(low), math.Abs(high)); size < 1e-300 {
 		low, high = 0, 1
 	} else if high-low < size*1e-9 {
 		low, high = low-size/10, high+size/10
 	}
-	step := roundStep(low, high)
+	step := roundStep(low, high, steps)
 	first, last := math.Floor(low/step+1e-9), math.Ceil(high/step-1e-9)
 	axis := Axis{Title: title, Min: first * step, Max: last * step}
 	if !known(axis.Min) || !known(axis.Max) {
@@ -88,7 +96,7 @@ func Linear(title string, e Extent) Axis {
 
 // Signed is Linear for changes, with a sign on every tick but zero.
 func Signed(title string, e Extent) Axis {
-	axis := Linear(title, e)
+	axis := linear(title, e, maxSignedSteps)
 	for i, tick := range axis.Ticks {
 		if tick.At > 0 {
 			axis.Ticks[i].Label = "+" + tick.Label
@@ -97,11 +105,11 @@ func Signed(title string, e Extent) Axis {
 	return axis
 }
 
-// roundStep finds the smallest of 1, 2, 5, 10, … that covers the range in maxSteps.
-func roundStep(low, high float64) float64 {
-	magnitude := math.Pow(10, math.Floor(math.Log10(high/maxSteps-low/maxSteps)))
+// roundStep finds the smallest of 1, 2, 5, 10, … that covers the range in so many steps.
+func roundStep(low, high, steps float64) float64 {
+	magnitude := math.Pow(10, math.Floor(math.Log10(high/steps-low/steps)))
 	for _, factor := range []float64{1, 2, 5, 10} {
-		if step := factor * magnitude; math.Ceil(high/step-1e-9)-math.Floor(low/step+1e-9) <= maxSteps {
+		if step := factor * magnitude; math.Ceil(high/step-1e-9)-math.Floor(low/step+1e-9) <= steps {
 			return step
 		}
 	}
@@ -117,6 +125,15 @@ func Fitted(title string, e Extent) Axis {
 	if e.Spans(2.5) {
 		e.Add(0)
 	}
+	return Linear(title, e)
+}
+
+// ForBars is Fitted, but always holds zero unless it is logarithmic.
+func ForBars(title string, e Extent) Axis {
+	if axis := Fitted(title, e); axis.Log {
+		return axis
+	}
+	e.Add(0)
 	return Linear(title, e)
 }
 
@@ -152,7 +169,7 @@ func Over(title string, ticks []Tick, log bool) Axis {
 // Counting returns an axis over 1 to n, with ticks at whole numbers.
 func Counting(title string, n int) Axis {
 	ticks := []Tick{{1, "1"}}
-	step := max(1, roundStep(0, float64(max(n, 1))))
+	step := max(1, roundStep(0, float64(max(n, 1)), maxSteps))
 	for at := max(step, 2); at <= float64(n); at += step {
 		ticks = append(ticks, Tick{at, tickLabel(at, step, float64(n))})
 	}

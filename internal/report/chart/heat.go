@@ -34,7 +34,7 @@ const (
 
 // SVG draws the heat map.
 func (h Heat) SVG() template.HTML {
-	rowHeight := min(76, max(22, math.Floor(228/float64(len(h.Rows)))))
+	rowHeight := min(114, max(22, math.Floor(228/float64(len(h.Rows)))))
 	bottom := heatTop + rowHeight*float64(len(h.Rows))
 	var c canvas
 	gutter := c.open(h.Name, min(longest(h.Rows), heatLabelWidth), bottom+plotBottom)

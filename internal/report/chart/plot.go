@@ -22,6 +22,8 @@ type Series struct {
 	Marks []Point
 	Dots  []Point // small markers, for many
 	Spots []Point // seen only when pointed at
+	// Nudge moves the series sideways, by a share of the width, so that its marks do not hide another's.
+	Nudge float64
 }
 
 // Shade marks a range of X.
@@ -42,7 +44,9 @@ type Plot struct {
 	Gutter int     // the least room for Y's labels, in characters, which aligns stacked plots
 	Shades []Shade
 	Rules  []Rule
-	Series []Series
+	// Flagged keeps room above for the labels of rules, even without any, which aligns neighbours.
+	Flagged bool
+	Series  []Series
 }
 
 const (
@@ -58,8 +62,8 @@ func (p Plot) x(v float64) string { return percent(p.across(v)) }
 func (p Plot) y(v float64) float64 { return p.top() + p.Height*(1-p.Y.share(v)) }
 
 func (p Plot) top() float64 {
-	if len(p.Rules) > 0 {
-		return plotTop + 14
+	if p.Flagged {
+		return plotTop + 18
 	}
 	return plotTop
 }
@@ -137,13 +141,16 @@ func (p Plot) drawShades(c *canvas) {
 
 func (p Plot) drawRules(c *canvas) {
 	const labelWidth = 0.17
-	var taken []float64
+	var taken [2][]float64 // by row of labels
 	for _, r := range p.Rules {
-		c.add(`<line class="rule %s" x1="%s" x2="%[2]s" y1="%g" y2="%g">%s</line>`, r.Style, p.x(r.At), p.top()-4, p.bottom(), title(r.Tip))
-		at := min(p.across(r.At), 1-labelWidth/3)
-		if !slices.ContainsFunc(taken, func(other float64) bool { return math.Abs(at-other) < labelWidth }) {
-			c.text("flag middle "+string(r.Style), percent(at), p.top()-9, r.Label)
-			taken = append(taken, at)
+		at := max(labelWidth/3, min(p.across(r.At), 1-labelWidth/3))
+		row := slices.IndexFunc(taken[:], func(row []float64) bool {
+			return !slices.ContainsFunc(row, func(other float64) bool { return math.Abs(at-other) < labelWidth })
+		})
+		c.add(`<line class="rule %s" x1="%s" x2="%[2]s" y1="%g" y2="%g">%s</line>`, r.Style, p.x(r.At), p.top()-3, p.bottom(), title(r.Tip))
+		if row >= 0 {
+			c.text("flag middle "+string(r.Style), percent(at), p.top()-7-13*float64(row), r.Label)
+			taken[row] = append(taken[row], at)
 		}
 	}
 }
@@ -156,7 +163,7 @@ func (p Plot) drawLine(c *canvas, s Series) {
 			move = "M"
 			continue
 		}
-		path.WriteString(move + short(1000*p.across(point.X)) + " " + short(p.y(point.Y)))
+		path.WriteString(move + short(1000*(p.across(point.X)+s.Nudge)) + " " + short(p.y(point.Y)))
 		move = "L"
 	}
 	class := "line " + string(s.Style)
@@ -172,7 +179,7 @@ func (p Plot) drawPoints(c *canvas, s Series) {
 	each := func(points []Point, draw func(point Point, x string, y float64)) {
 		for _, point := range points {
 			if known(point.Y) {
-				draw(point, p.x(point.X), p.y(point.Y))
+				draw(point, percent(p.across(point.X)+s.Nudge), p.y(point.Y))
 			}
 		}
 	}
@@ -182,6 +189,6 @@ func (p Plot) drawPoints(c *canvas, s Series) {
 		}
 		c.marker(s.Style, x, y, point.Tip)
 	})
-	each(s.Dots, func(point Point, x string, y float64) { c.circle("dot "+string(s.Style), x, y, 2.6, point.Tip) })
+	each(s.Dots, func(point Point, x string, y float64) { c.circle("dot "+string(s.Style), x, y, 3, point.Tip) })
 	each(s.Spots, func(point Point, x string, y float64) { c.circle("spot "+string(s.Style), x, y, 3.5, point.Tip) })
 }

@@ -18,6 +18,10 @@ func (a Axis) Ruler() template.HTML {
 	var c canvas
 	c.add(`<svg class="ruler" height="38">`)
 	c.text("name middle", "50%", 12, clip(a.Title, 48))
+	if a.Low != "" {
+		c.text("start", "-12", 12, "← "+a.Low)
+		c.add(`<text class="end" x="100%%" dx="12" y="12">%s →</text>`, escape(a.High))
+	}
 	for _, tick := range a.Ticks {
 		c.text("middle", percent(a.share(tick.At)), 30, tick.Label)
 	}
@@ -59,6 +63,21 @@ func (a Axis) Runs(mean Estimate, values []float64, tip func(int) string) templa
 		for i, v := range values {
 			c.circle("dot s0", percent(a.share(v)), jitter(i), 2.8, tip(i))
 		}
+	})
+}
+
+// Value draws a bar from zero, or a mark where the axis has no zero for a length to start from.
+func (a Axis) Value(v float64, tip string) template.HTML {
+	return strip(func(c *canvas) {
+		if !known(v) {
+			return
+		}
+		if a.Log {
+			c.marker(Nth(0), percent(a.share(v)), stripMiddle, tip)
+			return
+		}
+		from, to := a.share(min(0, v)), a.share(max(0, v))
+		c.add(`<rect class="value s0" x="%s" y="7" width="%s" height="16">%s</rect>`, percent(from), percent(max(to-from, 0.002)), title(tip))
 	})
 }
 

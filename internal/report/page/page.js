@@ -135,7 +135,7 @@ function switchTheme() {
 for (const table of all("table.data")) {
   if (table.tBodies[0].rows.length < 2) continue;
   addSorting(table);
-  addFilter(table);
+  if ("filter" in table.dataset) addFilter(table);
 }
 for (const title of all(".chart title")) {
   title.parentElement.dataset.tip = title.textContent;

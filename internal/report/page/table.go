@@ -16,6 +16,7 @@ type Table struct {
 	Columns         []Column
 	Rows            [][]Cell
 	Note            string
+	Filter          bool // even where the rows are few enough to take in at a glance
 }
 
 // Layout is how a column is set.
@@ -59,6 +60,9 @@ func Number(value float64, text string) Cell {
 	}
 	return Cell{Text: text, Order: strconv.FormatFloat(value, 'g', 7, 64)}
 }
+
+// HasFilter reports whether the table gets a search box.
+func (t Table) HasFilter() bool { return t.Filter || len(t.Rows) >= 8 }
 
 // GridSteps is the number of gaps between the grid lines of the table's chart, or 0 without one.
 func (t Table) GridSteps() int {

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/unit"
+)
+
+// numbers is every case's means side by side.
+func (r *report) numbers() page.Section {
+	section := page.Section{ID: "table", Title: "Table"}
+	if len(r.metrics) == 0 {
+		return section
+	}
+	metrics, cases := firstOf(r.metrics, 4*r.limits.metrics), firstOf(r.cases, r.limits.rows)
+	names := r.names
+	if len(names) == 0 {
+		names = namer{{name: result.BenchmarkName}}
+	}
+	var more []page.Block
+	for i, part := range fitAcross(names, metrics) {
+		table := meansTable(names, cases, part)
+		if i > 0 {
+			more = append(more, table)
+			continue
+		}
+		table.Note = cmp.Or(leftOut(len(r.cases), len(cases), "case"), leftOut(len(r.metrics), len(metrics), "metric"))
+		section.Blocks, metrics = []page.Block{table}, metrics[len(part):]
+	}
+	if len(more) > 0 {
+		title := moreMetrics(distinct(metrics, func(m *metric) string { return m.name }))
+		section.Blocks = append(section.Blocks, page.Fold{Title: title, Blocks: more})
+	}
+	section.Blocks = withNote(section.Blocks, r.downloadNote())
+	return section
+}
+
+// fitAcross splits metrics into tables that are about as wide as a sheet of paper.
+func fitAcross(names namer, metrics []*metric) [][]*metric {
+	const paper, padding, narrowest, fewest = 150, 6, 8, 3 // in characters, but for the last
+	room := paper
+	for _, d := range names {
+		widest := slices.MaxFunc(append([]string{d.name}, d.values...), func(a, b string) int { return len(a) - len(b) })
+		room -= min(len(widest), 60) + padding
+	}
+	parts, used := [][]*metric{nil}, 0
+	for _, m := range metrics {
+		width := max(len(m.name), narrowest) + padding
+		if used += width; used > room && len(parts[len(parts)-1]) >= fewest {
+			parts, used = append(parts, nil), width
+		}
+		parts[len(parts)-1] = append(parts[len(parts)-1], m)
+	}
+	return parts
+}
+
+func meansTable(names namer, cases [][]row, metrics []*metric) page.Table {
+	table := page.Table{Title: "Means of every case", Subtitle: "A star marks a metric's best mean.", Filter: true}
+	for _, d := range names {
+		table.Columns = append(table.Columns, page.Column{Name: d.name})
+	}
+	for _, m := range metrics {
+		table.Columns = append(table.Columns, m.scale.column(m.name, page.Numeric))
+	}
+	for _, rows := range cases {
+		table.Rows = append(table.Rows, append(parameterCells(names, rows[0].Case), meanCells(metrics, rows)...))
+	}
+	return table
+}
+
+func parameterCells(names namer, c result.Case) []page.Cell {
+	cells := make([]page.Cell, len(names))
+	for i, d := range names {
+		value, _ := c.Lookup(d.name)
+		cells[i].Text = displayValue(d.name, value)
+		if number, ok := unit.ParseDecimal(value); ok {
+			cells[i] = page.Number(number, cells[i].Text)
+		}
+	}
+	return cells
+}
+
+func meanCells(metrics []*metric, rows []row) []page.Cell {
+	cells := make([]page.Cell, len(metrics))
+	for i, m := range metrics {
+		cells[i] = m.scale.cell(result.Missing())
+		if at := slices.IndexFunc(rows, m.holds); at >= 0 {
+			cells[i] = m.meanCell(rows[at])
+		}
+	}
+	return cells
+}
+
+func (m *metric) holds(row row) bool {
+	return row.Metric == m.name && row.Unit == m.unit && row.Better == m.better
+}

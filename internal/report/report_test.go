@@ -1,0 +1,130 @@
+package report
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"steadybench/internal/analyze"
+	"steadybench/internal/result"
+)
+
+var usual = analyze.CompareOptions{Margin: analyze.DefaultMargin}
+
+func sectionsOf(page []byte) string {
+	var ids []string
+	for _, match := range regexp.MustCompile(`<section id="(\w+)"`).FindAllSubmatch(page, -1) {
+		ids = append(ids, string(match[1]))
+	}
+	return strings.Join(ids, " ")
+}
+
+// measured has one metric, with the given values of each benchmark in turn.
+func measured(metric result.Metric, names []string, values ...[]float64) result.Experiment {
+	var cases []result.Case
+	for _, name := range names {
+		cases = append(cases, caseOf(name))
+	}
+	return experiment(cases, len(values[0]), func(c result.Case, round int) []result.Measurement {
+		return []result.Measurement{result.Single(metric, values[slices.Index(names, c.Benchmark)][round-1])}
+	})
+}
+
+func TestEachPartIsThereOnlyWithDataForIt(t *testing.T) {
+	if got := sectionsOf(rendered(t, everything(t, "large"))); got != "summary comparisons cases sweep phases readings timeline history table failures setup" {
+		t.Errorf("a full page has %s", got)
+	}
+	if got := sectionsOf(rendered(t, only(measured(tps, []string{"a"}, []float64{5})))); got != "summary cases table setup" {
+		t.Errorf("a page of one run has %s", got)
+	}
+}
+
+func TestAFullPageSaysWhatItsDataSay(t *testing.T) {
+	page := rendered(t, everything(t, "large"))
+	for id, texts := range map[string][]string{
+		"summary":     {"Against threads=1, 2 results got worse and 4 got better.", "within the margin", "model=small threads=2 has the best tps", "Failed runs 1 of 48 runs", "beware of large"},
+		"comparisons": {"← worse better →", "margin, ±5%", "model=small · threads 1 → 16", "Change of the geometric mean"},
+		"sweep":       {"tps over threads", "tps by model and threads", "tps (tok/s)"},
+		"phases":      {"prefill generation", "75% of the total"},
+		"readings":    {"warm-up, 3 skipped", "90.00 ms reading 1 of 50"},
+		"timeline":    {"a throttled run", "running median", "temperature (°C)"},
+		"history":     {"regressed in c19..c20, 2026-03-21 −20.0%"},
+		"failures":    {"model=large threads=16", "exit status 137", "loading out of memory"},
+		"setup":       {"2026-03-01 12:00:00 UTC", "governor large", "steadybench run large", "name: large", strings.Repeat("ab12", 10)},
+	} {
+		wantText(t, textOf(page, id), texts...)
+	}
+}
+
+func TestTheHeadlineLeadsWithTheBestCaseWhenNothingIsDecided(t *testing.T) {
+	in := only(measured(tps, []string{"a", "b"}, []float64{100, 140, 90}, []float64{130, 95, 120}))
+	if err := in.CompareAlong(result.BenchmarkName, usual); err != nil {
+		t.Fatal(err)
+	}
+	page := rendered(t, in)
+	wantText(t, textOf(page, "summary"), "Summary b has the best tps: 115.0 tok/s. Against a, 1 result could not be decided.")
+	wantText(t, textOf(page, "comparisons"), "inconclusive · needs ~")
+}
+
+func TestAFallSinceEarlierExperimentsComesBeforeTheSweepsOwnVerdicts(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	at := func(level float64) result.Experiment {
+		return measured(tps, []string{"a", "b"}, noisy(random, level, 6), noisy(random, 2*level, 6))
+	}
+	in := only(at(50))
+	earlier := analyze.PointsOf([]result.Experiment{at(100), at(100), at(100), measured(tps, []string{"unrelated"}, []float64{1})})
+	for _, err := range []error{in.CompareAlong(result.BenchmarkName, usual), in.AddHistory(earlier, usual, analyze.Lineage{})} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	page := rendered(t, in)
+	wantText(t, textOf(page, "summary"), "Summary Against the history, 2 results got worse. Against a, 1 result got better.")
+	wantText(t, string(page), `download="history.csv`)
+	if strings.Contains(string(page), "unrelated") {
+		t.Error("the page shows a series that the experiment does not continue")
+	}
+}
+
+func TestUnrelatedBenchmarksHaveNoWinner(t *testing.T) {
+	x := measured(stepTime, []string{"copy", "sort"}, []float64{1, 1.01, 1}, []float64{900, 901, 900})
+	in := only(x)
+	if err := in.AddHistory(analyze.PointsOf([]result.Experiment{x}), usual, analyze.Lineage{}); err != nil {
+		t.Fatal(err)
+	}
+	if summary := textOf(rendered(t, in), "summary"); strings.Contains(strings.ToLower(summary), "best") {
+		t.Errorf("the summary is: %s", summary)
+	}
+}
+
+func TestPhasesOfVeryDifferentLengthsAlsoShowAsShares(t *testing.T) {
+	page := rendered(t, only(experiment([]result.Case{caseOf("quick"), caseOf("slow")}, 1, func(c result.Case, _ int) []result.Measurement {
+		rest := map[string]float64{"quick": 3, "slow": 999}[c.Benchmark]
+		return []result.Measurement{result.Single(prefill, 1), result.Single(generation, rest)}
+	})))
+	wantText(t, textOf(page, "phases"), "Share of each phase", "prefill: 25.0%", "prefill: 0.100%")
+}
+
+func TestExtremeValuesPutNoNonsenseOnThePage(t *testing.T) {
+	nonsense := regexp.MustCompile(`NaN[^"]|="NaN" [^>]|Inf\b|%!|(width|height)="-`)
+	for _, values := range [][2][]float64{
+		{{0, 0, 0, 0}, {0, 0, 0, 0}}, {{0, 0, 0, 0}, {5, 5, 5, 5}}, {{-3, -2, -4, -3}, {1, -1, 2, 0}},
+		{{1e-300, 2e-300, 1e-300, 1e-300}, {1e150, 2e150, 1e150, 1e150}}, {{0}, {-7}},
+	} {
+		x := measured(stepTime, []string{"a", "b"}, values[0], values[1])
+		in := only(x)
+		for _, err := range []error{in.CompareAlong(result.BenchmarkName, usual), in.AddHistory(analyze.PointsOf([]result.Experiment{x, x}), usual, analyze.Lineage{})} {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		page := rendered(t, in)
+		for id := range strings.FieldsSeq(sectionsOf(page)) {
+			if found := nonsense.FindString(markupOf(page, id)); found != "" {
+				t.Errorf("%v: %s has %q", values, id, found)
+			}
+		}
+	}
+}
