@@ -40,7 +40,8 @@ func (s *Sample) noteOrigins(goodRuns int) {
 			s.Notes.Add(o.Measurement.Notes...)
 		}
 	}
-	if len(machines) > 1 {
+	declaredAlike := experiments == 1 && s.Observations[0].Experiment.Spread && s.Observations[0].Execution.Node == ""
+	if len(machines) > 1 && !declaredAlike {
 		s.Notes.Add(fmt.Sprintf("pools runs of different machines (%s); `table --by machine` shows them apart", strings.Join(machines, "; ")))
 	}
 	if experiments > 1 {

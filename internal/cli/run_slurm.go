@@ -47,12 +47,16 @@ func (r *runCommand) checkSlurm() error {
 
 // openCrew returns what makes the runs, and how many rounds it should be given at once under a budget.
 func (r *runCommand) openCrew(ctx context.Context, x *result.Experiment, options runner.Options) (crew runner.Crew, width int, err error) {
-	if !r.onSlurm() {
+	switch {
+	case r.onSlurm():
+		crew, err = slurm.Open(r.plan, x, slurm.Options{Options: options, Targets: r.targets, Detach: r.detach, LeavesJobs: isHangUp})
+		width = max(r.plan.Slurm.MaxJobs, budgetWave)
+	case x.Spread && r.stored != nil:
+		crew, err = runner.OpenWhatAnswers(ctx, r.plan, r.targets, options)
+	default:
 		crew, err = runner.OpenPool(ctx, r.plan, r.targets, options)
-		return crew, 1, err
 	}
-	crew, err = slurm.Open(r.plan, x, slurm.Options{Options: options, Targets: r.targets, Detach: r.detach, LeavesJobs: isHangUp})
-	return crew, max(r.plan.Slurm.MaxJobs, budgetWave), err
+	return crew, width, err
 }
 
 // isHangUp recognises a closed terminal, which nobody means as an order to cancel days of jobs.

@@ -59,6 +59,14 @@ func (m Machine) Read(path string) string {
 	return strings.TrimSpace(string(text))
 }
 
+// Remove deletes a file of the target.
+func (m Machine) Remove(path string) {
+	m.tb.Helper()
+	if err := os.Remove(m.Path(path)); err != nil {
+		m.tb.Error(err)
+	}
+}
+
 // Heat sets the CPU's temperature.
 func (m Machine) Heat(celsius float64) { m.Write(CPUTemperature, fmt.Sprintf("%.0f\n", celsius*1000)) }
 

@@ -88,6 +88,9 @@ func (c *Conductor) start(ctx context.Context, crew Crew) error {
 	}
 	if c.Width = max(c.Width, 1); x.Spread {
 		c.Width = max(c.Width, len(hosts))
+		if note := unlikeness(hosts); note != "" {
+			x.Notes.Add(note)
+		}
 	} else if len(hosts) > 1 {
 		for _, host := range hosts {
 			schedule.Targets = append(schedule.Targets, host.Target)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"steadybench/internal/result"
@@ -24,26 +25,67 @@ type Pool struct {
 
 // OpenPool connects to the targets, of which adb:all stands for every phone.
 func OpenPool(ctx context.Context, plan *suite.Plan, specs []string, options Options) (*Pool, error) {
+	return openPool(ctx, plan, specs, options, false)
+}
+
+// OpenWhatAnswers is OpenPool for targets that can stand in for each other. It leaves out those
+// that cannot be reached, as long as one can.
+func OpenWhatAnswers(ctx context.Context, plan *suite.Plan, specs []string, options Options) (*Pool, error) {
+	return openPool(ctx, plan, specs, options, true)
+}
+
+func openPool(ctx context.Context, plan *suite.Plan, specs []string, options Options, lenient bool) (*Pool, error) {
+	all, err := expand(ctx, specs)
+	if err != nil {
+		return nil, err
+	}
+	if plan.By.Value == result.TargetName && len(all) < 2 {
+		return nil, fmt.Errorf("%s: comparing by target needs several targets, and there is only %s", plan.By.Where, all[0])
+	}
 	p := &Pool{plan: plan, observer: options.Observer, lost: map[*Worker]error{}}
+	for i, spec := range all {
+		w, err := Open(ctx, plan, spec, options)
+		switch {
+		case err == nil:
+			p.workers = append(p.workers, w)
+		case lenient && isLost(err) && len(p.workers)+len(all[i+1:]) > 0:
+			p.observer.Note(err.Error() + "; the other targets take its rounds")
+		default:
+			return nil, errors.Join(err, p.Close())
+		}
+	}
+	return p, nil
+}
+
+func expand(ctx context.Context, specs []string) ([]string, error) {
 	var all []string
 	for _, spec := range specs {
 		expanded, err := target.Expand(ctx, spec)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, expanded...)
-	}
-	for i, spec := range all {
-		if slices.Contains(all[:i], spec) {
-			return nil, errors.Join(fmt.Errorf("the target %s is named twice", spec), p.Close())
+		for _, one := range expanded {
+			if slices.Contains(all, one) {
+				return nil, fmt.Errorf("the target %s is named twice", one)
+			}
+			all = append(all, one)
 		}
-		w, err := Open(ctx, plan, spec, options)
-		if err != nil {
-			return nil, errors.Join(err, p.Close())
-		}
-		p.workers = append(p.workers, w)
 	}
-	return p, nil
+	return all, nil
+}
+
+// unlikeness says how targets that were declared alike are not, or is empty.
+func unlikeness(hosts []result.Host) string {
+	var kinds result.Notes
+	for _, host := range hosts {
+		// A phone's machine has its serial number, which does not make it another kind.
+		model, _ := host.Facts.Get("model")
+		kinds.Add(cmp.Or(model, host.Machine))
+	}
+	if len(kinds) < 2 {
+		return ""
+	}
+	return fmt.Sprintf("--spread pools the runs of unlike machines (%s); without it, each gets its own rows", strings.Join(kinds, "; "))
 }
 
 // Hosts returns what each target is, in the order given.
@@ -63,12 +105,14 @@ func (p *Pool) Prepare(ctx context.Context) error {
 	return errors.Join(p.each(func(w *Worker) error { return w.Prepare(ctx) })...)
 }
 
-// Close closes every worker. That a lost target cannot be put back is no news.
+// Close closes every worker. What could not be put back on a lost target is only a note.
 func (p *Pool) Close() error {
 	return errors.Join(p.each(func(w *Worker) error {
-		if err := w.Close(); p.lost[w] == nil {
+		err := w.Close()
+		if err == nil || p.lost[w] == nil {
 			return err
 		}
+		p.observer.Note(err.Error())
 		return nil
 	})...)
 }

@@ -36,7 +36,8 @@ type Crew struct {
 	pace       pace
 
 	arrays    []*array
-	arraySize int // 0 until it is needed
+	arraySize int    // 0 until it is needed
+	program   string // our copy for the nodes; empty until it is needed
 	hosts     []result.Host
 	stored    map[string]bool // the UIDs of executions
 	attempts  map[slot]int    // the last one that the store has

@@ -78,11 +78,14 @@ func (c *Crew) record(dir string, tasks []task, arguments []string) error {
 	if err := errors.Join(c.folder.make(), os.Mkdir(dir, 0o777)); err != nil {
 		return err
 	}
-	program, err := c.folder.copyProgram()
-	if err != nil {
-		return err
+	if c.program == "" {
+		program, err := c.folder.copyProgram()
+		if err != nil {
+			return err
+		}
+		c.program = program
 	}
-	if err := os.WriteFile(filepath.Join(dir, scriptFile), []byte(script(arguments, program, dir)), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, scriptFile), []byte(script(arguments, c.program, dir)), 0o666); err != nil {
 		return err
 	}
 	options := c.options.Options
