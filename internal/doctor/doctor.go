@@ -4,10 +4,10 @@ package doctor
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"steadybench/internal/device"
 	"steadybench/internal/result"
+	"steadybench/internal/slurm"
 	"steadybench/internal/target"
 )
 
@@ -22,8 +22,8 @@ type Diagnosis struct {
 func Examine(ctx context.Context, specs []string, restore bool) ([]Diagnosis, error) {
 	var diagnoses []Diagnosis
 	for _, spec := range specs {
-		if kind, partition, _ := strings.Cut(spec, ":"); kind == slurmKind {
-			diagnosis, err := examineSlurm(ctx, spec, partition)
+		if slurm.IsTarget(spec) {
+			diagnosis, err := examineSlurm(ctx, spec)
 			if err != nil {
 				return diagnoses, err
 			}

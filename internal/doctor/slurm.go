@@ -11,10 +11,9 @@ import (
 	"steadybench/internal/device"
 	"steadybench/internal/result"
 	"steadybench/internal/shell"
+	"steadybench/internal/slurm"
 	"steadybench/internal/target"
 )
-
-const slurmKind = "slurm"
 
 // partition is what sinfo says of one. It has a line for each kind of node there.
 type partition struct {
@@ -25,7 +24,10 @@ type partition struct {
 }
 
 // examineSlurm asks the controller, and submits nothing: a job might wait for hours, and be charged for.
-func examineSlurm(ctx context.Context, spec, wanted string) (_ Diagnosis, err error) {
+func examineSlurm(ctx context.Context, spec string) (_ Diagnosis, err error) {
+	if err := slurm.Validate([]string{spec}); err != nil {
+		return Diagnosis{}, err
+	}
 	here, err := target.Open(ctx, "local")
 	if err != nil {
 		return Diagnosis{}, err
@@ -45,6 +47,7 @@ func examineSlurm(ctx context.Context, spec, wanted string) (_ Diagnosis, err er
 	if err != nil {
 		return Diagnosis{}, fmt.Errorf("cannot ask Slurm for its partitions: %w", err)
 	}
+	_, wanted, _ := strings.Cut(spec, ":")
 	findings, err := judgePartitions(parsePartitions(listing.Text), wanted)
 	findings = append(findings, device.Finding{
 		Check: "nodes", Health: device.Absent, Found: "their controls, sensors and noise cannot be seen from here",

@@ -1,10 +1,15 @@
 package rig
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
+
+	"steadybench/internal/shell"
 )
 
 // Phone is a real adbd with mksh and toybox. Its model is "Rig Phone" and its serial number RIG0, RIG1…
@@ -51,4 +56,18 @@ func (p Phone) Replug() {
 // SetThermalStatus sets what Android's thermal service reports: 0 is none and 3 is severe.
 func (p Phone) SetThermalStatus(status int) {
 	p.Write("/data/rig/dumpsys/thermalservice", fmt.Sprintf("IsStatusOverride: false\nThermal Status: %d\n", status))
+}
+
+// WithoutRoot returns a folder to put first on PATH. Its adb gives shells to Android's ordinary user, as
+// a phone does that is not rooted.
+func (p Phone) WithoutRoot() string {
+	p.tb.Helper()
+	const user = "/usr/bin/setpriv --reuid=2000 --regid=2000 --clear-groups"
+	dir := p.tb.TempDir()
+	adb, err := exec.LookPath("adb")
+	script := fmt.Sprintf("#!/bin/sh\n[ \"$3\" = shell ] && set -- \"$1\" \"$2\" shell \"exec %s sh -c '$4'\"\nexec %s \"$@\"\n", user, shell.Quote(adb))
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "adb"), []byte(script), 0o755), os.Chown(p.Path("."), 2000, 2000)); err != nil {
+		p.tb.Fatal(err)
+	}
+	return dir
 }
