@@ -64,6 +64,7 @@ func assertReleaseReads(t *testing.T, p *clitest.Project) {
 		t.Errorf("the readings give %v", got)
 	}
 	p.Run(0, "check", "@4", "--against", "@3").Prints("latency")
+	p.Run(0, "report", "@1", "-o", "-").Prints("release=1")
 	p.Run(0, "logs", "@1", "--failed").Prints("step=21 ms\nstep=7 ms\nstep=5 ms\n", "warning")
 	p.Run(0, "logs", "@3").Prints(p.Read("history.csv"))
 }

@@ -58,6 +58,14 @@ benchmarks:
 	assertListed(t, p, fmt.Sprintf("[{1 %d 0 true}]", last+2), "--store", "kept/s.db")
 }
 
+func TestALimitOnFileSizeLosesNoFinishedRun(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t)
+	sweep := p.Shell(`ulimit -f 600; exec steadybench run -c 'echo {run} | tee last' -r 200`)
+	p.StartCommand(sweep).Finish().Exits(2).Says("limit on file size", "--resume")
+	p.Run(0, "list", "--format", "json").Prints(`"runs": ` + strings.TrimSpace(p.Read("last")) + ",")
+}
+
 func TestOnAFullDiskTheStoreIsReadAndNoFileIsHalfWritten(t *testing.T) {
 	t.Parallel()
 	p := withStoreOf(t, "v1")
@@ -152,6 +160,8 @@ func TestADamagedRunIsNeverShownAndTheRestCanBeSaved(t *testing.T) {
 	alteredStore(t, p, "bad.db", `UPDATE sb_executions SET record = replace(record, '12.5', '92.5')`)
 	p.Run(2, "table", "@3", "--store", "bad.db").Says("damaged", "steadybench import")
 	p.Run(0, "table", "@4", "--store", "bad.db").Prints("13.5")
+	alteredStore(t, p, "worse.db", "DROP TABLE sb_logs")
+	p.Run(2, "logs", "@1", "--store", "worse.db").Says("damaged")
 	p.Run(2, "import", "bad.db").Prints("added 3 experiments").Says("1 experiment could not be read")
 }
 
@@ -170,7 +180,10 @@ func TestEveryCommandFinishesItsWorkAndSaysThatItsPipeWasClosed(t *testing.T) {
 	t.Parallel()
 	p := withStoreOf(t, "v1")
 	p.Env = []string{"STEADYBENCH_STORE=results.db"}
-	for _, command := range append([]string{"formats", "init -", "run suite.yaml --dry-run"}, storeCommands...) {
+	p.Write("zf_benchmark.log", "[Trial 1] pin_memory=0, topk=0.1, update=2, overlap_step=1\ntime (ms) | fwd: 1.0 | bwd: 2.0 | step: 1.0\n")
+	p.Write("gpu.json", `{"benchmarks": {"matmul": {"ops_per_sec": 10, "mean": 0.1, "std": 0}}}`)
+	others := []string{"formats", "init -", "run suite.yaml --dry-run", "doctor", "zenflow", "gpu-report --input gpu.json --output gpu.html"}
+	for _, command := range append(others, storeCommands...) {
 		cmd := p.Command(strings.Fields(command)...)
 		cmd.Stdout = closedPipe(t)
 		p.StartCommand(cmd).Finish().Exits(2).Says("the output pipe was closed")

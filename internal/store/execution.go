@@ -28,7 +28,7 @@ func (s *Store) Add(ctx context.Context, experimentID int64, e *result.Execution
 		bare.Notes = append(slices.Clone(e.Notes), "a run's output was not stored: "+err.Error())
 		err = s.add(ctx, experimentID, &bare, nil)
 	}
-	if err == nil || lacksRoom(err) && s.addIntoReserve(ctx, experimentID, &bare) == nil {
+	if err == nil || lacksRoom(err) && s.squeezeIn(ctx, experimentID, &bare) == nil {
 		e.Notes = bare.Notes
 		return err
 	}

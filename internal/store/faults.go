@@ -60,7 +60,7 @@ func advice(l Location, err error) string {
 	case code == codes.SQLITE_CANTOPEN:
 		return "the file cannot be opened or created; check its and its folder's permissions, or name another store with --store or " + Variable
 	case code == codes.SQLITE_IOERR:
-		return fmt.Sprintf("the file system failed (%s); what was stored before is safe. Check the free space and quota, and that it supports file locks", detail)
+		return fmt.Sprintf("the file system failed (%s); what was stored before is safe. Check the free space, any quota or limit on file size, and that it supports file locks", detail)
 	case code == codes.SQLITE_BUSY:
 		return fmt.Sprintf("another process has kept it locked for %v", lockPatience)
 	case errors.Is(err, context.DeadlineExceeded):
@@ -93,7 +93,9 @@ func sqliteCode(err error) int {
 func isBusy(err error) bool { return sqliteCode(err) == codes.SQLITE_BUSY }
 
 func isCorrupt(err error) bool {
-	return sqliteCode(err) == codes.SQLITE_CORRUPT || errors.Is(err, errDamaged)
+	code := sqliteCode(err)
+	lacksName := code == codes.SQLITE_ERROR && (strings.Contains(err.Error(), "no such ") || strings.Contains(err.Error(), "no column named"))
+	return code == codes.SQLITE_CORRUPT || lacksName || errors.Is(err, errDamaged)
 }
 
 func isFull(err error) bool {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"os"
 	"slices"
 
@@ -29,22 +28,22 @@ func (s *Store) reserveRoom(id int64) {
 	}
 }
 
-// addIntoReserve stores the execution that met a full disk, if need be without its readings.
-func (s *Store) addIntoReserve(ctx context.Context, experimentID int64, e *result.Execution) error {
-	s.mu.Lock()
-	reserve := s.reserve
-	s.reserve = ""
-	s.mu.Unlock()
-	if reserve == "" {
-		return errors.New("no room was reserved")
+// squeezeIn stores the execution that met a full disk, by ever more costly means.
+func (s *Store) squeezeIn(ctx context.Context, experimentID int64, e *result.Execution) (err error) {
+	for _, makeRoom := range []func(){
+		func() { _ = os.Truncate(s.reserve, 0) },
+		func() { e = withoutReadings(*e) },
+		// Under a limit on each file's size, it is the write-ahead log that is full.
+		func() { _ = s.db.outside(ctx).exec("PRAGMA wal_checkpoint(RESTART)") },
+	} {
+		s.mu.Lock()
+		makeRoom() // the next attempt tells whether it worked
+		s.mu.Unlock()
+		if err = s.add(ctx, experimentID, e, nil); !lacksRoom(err) {
+			break
+		}
 	}
-	if err := os.Truncate(reserve, 0); err != nil {
-		return err
-	}
-	if err := s.add(ctx, experimentID, e, nil); !lacksRoom(err) {
-		return err
-	}
-	return s.add(ctx, experimentID, withoutReadings(*e), nil)
+	return err
 }
 
 func withoutReadings(e result.Execution) *result.Execution {
