@@ -1,0 +1,37 @@
+package result_test
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"steadybench/internal/result"
+	"steadybench/internal/testenv"
+)
+
+func TestEveryKeyOfTheJSONIsInItsReference(t *testing.T) {
+	reference, err := os.ReadFile(testenv.Repository(t, "docs", "stability.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var visit func(reflect.Type)
+	visit = func(of reflect.Type) {
+		for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
+			of = of.Elem()
+		}
+		if of.Kind() != reflect.Struct {
+			return
+		}
+		for field := range of.Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if key != "" && key != "-" && !strings.Contains(string(reference), "`"+key+"`") {
+				t.Errorf("docs/stability.md lacks the key %s of %s", key, of.Name())
+			}
+			if field.Anonymous || key != "" {
+				visit(field.Type)
+			}
+		}
+	}
+	visit(reflect.TypeFor[result.Document]())
+}
