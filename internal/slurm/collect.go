@@ -103,7 +103,7 @@ func (w *watcher) isOver(t *taskState) bool {
 		return false
 	case t.hasSaidAll() && (t.entry.state != "" || t.made == len(t.runs)), t.entry.state == cancelled && t.nodes == "" && !t.claimed:
 		return true
-	case t.entry.state == completed && t.watched:
+	case t.entry.state == completed:
 		return waited > w.pace.lateOutput
 	default:
 		return waited > w.pace.grace

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -152,6 +153,7 @@ func TestJobsOutliveAKilledSubmitterAndAClosedTerminal(t *testing.T) {
 		sweep.Finish()
 		p.Run(0, "run", "--resume", "--detach").Says("2 of the runs left to Slurm")
 
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // under nohup, our children would ignore it too
 		// Its first call of squeue shows that it is listening for signals.
 		p.Write("bin/squeue", "#!/bin/sh\ntouch "+p.Path("asked")+"\nexec "+testenv.Program(t, "squeue")+` "$@"`+"\n")
 		p.Env = []string{"PATH=" + p.Path("bin") + ":" + os.Getenv("PATH"), "SQUEUE_PARTITION=other"}
