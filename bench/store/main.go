@@ -97,7 +97,11 @@ func (b bench) report(ctx context.Context) error {
 		{"check", "check --suite nightly", growth},
 	} {
 		var small, large timings
-		for range *repeats { // in turns, so that a busy moment slows both
+		times := *repeats
+		if t.limit > constant { // these take seconds, and are far from their limit
+			times = min(times, 3)
+		}
+		for range times { // in turns, so that a busy moment slows both
 			if err := errors.Join(b.time(ctx, b.small, t.small, &small), b.time(ctx, b.large, t.large, &large)); err != nil {
 				return err
 			}

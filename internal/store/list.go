@@ -79,7 +79,7 @@ func (r *row) counts() (counts Counts, ok bool) {
 	return counts, ok
 }
 
-// Header is an experiment without its executions.
+// Header is an experiment without its executions, and with only the first of its planned cases.
 type Header struct {
 	result.Experiment
 	Counts Counts
@@ -115,15 +115,25 @@ func (s *Store) Find(ctx context.Context, filter Filter) (ids []int64, err error
 
 func (t *transaction) describe(r *row) (Header, error) {
 	if counts, ok := r.counts(); ok {
-		x, err := r.experiment()
-		return Header{x, counts}, err
+		// Decoding every case would take most of a list's time. An array drops what does not fit.
+		h, err := unseal[struct {
+			header
+			First [1]*storedCase `json:"cases"`
+		}](r.header)
+		if err != nil {
+			return Header{}, damagedIn(r.id, err)
+		}
+		if h.First[0] != nil {
+			h.Cases = []storedCase{*h.First[0]}
+		}
+		return Header{h.unpack(r), counts}, nil
 	}
 	x, err := t.load(r.id)
 	if err != nil {
 		return Header{}, err
 	}
 	counts := count(x)
-	x.Executions = nil
+	x.Executions, x.Cases = nil, x.Cases[:min(1, len(x.Cases))]
 	return Header{*x, counts}, nil
 }
 
