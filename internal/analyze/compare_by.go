@@ -177,6 +177,9 @@ func (s *sweep) compare(by string) (Verdicts, error) {
 }
 
 func (s *sweep) notVarying(by string, varying []string) error {
+	if slices.ContainsFunc(s.samples, func(sample Sample) bool { return sample.Metric.Name == by }) {
+		return fmt.Errorf("--by %s: it is a metric, not a parameter; in a wide CSV file, --params names the numeric columns that are parameters", by)
+	}
 	if len(varying) == 0 {
 		return fmt.Errorf("--by %s: there is only one case, and so nothing to compare", by)
 	}

@@ -52,7 +52,7 @@ func (t *track) series(margin float64, hints *bisectHints) result.Series {
 	for _, step := range steps {
 		s.Changes = append(s.Changes, result.Change{
 			Index: step.Index, ChangePct: percent(step.Change), Verdict: s.Better.VerdictOn(step.Sign),
-			Bisect: hints.command(t.points[step.Index-1].Commit, t.points[step.Index].Commit, s.Suite, s.Case, s.Metric),
+			Bisect: hints.command(t.points[step.Index-1].Commit, t.points[step.Index].Commit, s.Suite, s.Case, s.Metric, percent(step.Change)),
 		})
 	}
 	s.Level = result.Number(stats.Describe(stats.Means(stats.LevelOf(summaries, steps).Points)).Mean())
@@ -73,7 +73,7 @@ func levelNotes(summaries []stats.Summary, margin float64) result.Notes {
 	}
 	if n := len(summaries) - 1; n >= stats.ShortLevel {
 		if c := stats.LevelOf(summaries[:n], nil).Against(summaries[n], margin); c.P() < strayChance && math.Abs(c.Change()) > margin {
-			notes.Add(fmt.Sprintf("the last point is %+.1f%% off the level, too recently for a change point; `check` judges it", 100*c.Change()))
+			notes.Add(fmt.Sprintf("the last point is %+.1f%% off the level, too recent to be a change point; `check` judges it", 100*c.Change()))
 		}
 	}
 	return notes

@@ -2,9 +2,12 @@ package analyze
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"steadybench/internal/git"
 	"steadybench/internal/result"
@@ -38,17 +41,17 @@ func withBenchmark(c result.Case) result.Params {
 	return append(result.Params{{Name: result.BenchmarkName, Value: c.Benchmark}}, c.Params...)
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 
 // command is nil unless there are two different commits to search between.
-func (h *bisectHints) command(good, bad, suite string, c result.Case, metric string) *string {
+func (h *bisectHints) command(good, bad, suite string, c result.Case, metric string, changePct result.Number) *string {
 	if good == "" || bad == "" || good == bad || strings.HasPrefix(good, "-") || strings.HasPrefix(bad, "-") {
 		return nil
 	}
 	words := []string{"steadybench", "bisect", git.Short(good), git.Short(bad), cmp.Or(h.lineage.SuiteFiles[suite], "SUITE"), "--metric", metric}
 	var terms []string
 	for _, p := range withBenchmark(c) {
-		if !h.varies[[2]string{suite, p.Name}] || !identifier.MatchString(p.Name) || p.Name == result.TargetName {
+		if !h.varies[[2]string{suite, p.Name}] || !identifier().MatchString(p.Name) || p.Name == result.TargetName {
 			continue
 		}
 		value := strconv.Quote(p.Value)
@@ -60,6 +63,10 @@ func (h *bisectHints) command(good, bad, suite string, c result.Case, metric str
 	if len(terms) > 0 {
 		words = append(words, "--where", strings.Join(terms, " && "))
 	}
+	// Else bisect would find the two ends to be the same.
+	if size := math.Abs(float64(changePct)); size < 1.5*100*DefaultMargin {
+		words = append(words, "--margin", fmt.Sprintf("%.1g%%", size/2))
+	}
 	return new(shell.Join(words...))
 }
 
@@ -67,6 +74,6 @@ func (h *bisectHints) command(good, bad, suite string, c result.Case, metric str
 func (h *bisectHints) addTo(c *result.Comparison, good string, newest *result.Experiment) {
 	// With uncommitted edits, the change need not be in any commit.
 	if c.Verdict.Significant() && !c.Small() && !newest.Dirty {
-		c.Bisect = h.command(good, newest.Commit, newest.Suite, c.Case, c.Metric)
+		c.Bisect = h.command(good, newest.Commit, newest.Suite, c.Case, c.Metric, c.ChangePct)
 	}
 }

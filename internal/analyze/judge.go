@@ -10,7 +10,7 @@ import (
 
 const (
 	noiselessNote = "no run differed from the others, so no noise was seen; make sure that the values are not rounded too coarsely"
-	outliersNote  = "outlying runs move the means by more than the change, which is that of the typical run; see --per-run"
+	outliersNote  = "the change is that of the typical run, and outlying runs move the means differently; see `table --per-run`"
 	correctedNote = "significant alone, but not among so many comparisons; --metric or --where makes them fewer"
 )
 
@@ -84,7 +84,9 @@ func (e *evidence) estimate(b bar) {
 	e.ChangePct, e.CIPct = percent(e.contrast.Change()), result.NewInterval(100*low, 100*high)
 	e.Difference, e.MarginPct = e.New.Mean-e.Base.Mean, 100*e.margin
 	const visible = 0.01
-	if ofMeans := stats.Change(float64(e.Base.Mean), float64(e.New.Mean)); ofMeans < low-visible || ofMeans > high+visible {
+	ofMeans, change := stats.Change(float64(e.Base.Mean), float64(e.New.Mean)), e.contrast.Change()
+	opposed := ofMeans*change < 0 && math.Abs(ofMeans-change) > 2*visible
+	if opposed || ofMeans < low-visible || ofMeans > high+visible {
 		e.Notes.Add(outliersNote)
 	}
 }
@@ -121,8 +123,8 @@ func (e *evidence) advise(b bar) {
 	case runs >= stats.MostRuns:
 		e.Notes.Add(fmt.Sprintf("not even %d runs a side would settle it; use a wider --margin or a quieter machine", runs))
 	case !e.contrast.Testable():
-		e.Notes.Add(fmt.Sprintf("one run a side says nothing of the noise; if runs vary by %g%%, about %d runs a side would settle it",
-			100*stats.AssumedNoise, runs))
+		e.Notes.Add(RunsNeededNote(runs),
+			fmt.Sprintf("one run a side says nothing of the noise; the runs needed assume that runs vary by %g%%", 100*stats.AssumedNoise))
 	default:
 		e.Notes.Add(RunsNeededNote(runs))
 	}

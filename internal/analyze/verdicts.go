@@ -106,9 +106,9 @@ func (v *Verdicts) gate(strict bool) result.Gate {
 	case total == 0 && v.failedRuns == 0 && !v.noHistory:
 		return decided(result.GateEmpty, "nothing could be compared%s", v.whyUnmatched())
 	case regressed > 0:
-		return decided(result.GateFailed, "%d of %s regressed by more than the margin", regressed, counted(total, "comparison"))
+		return decided(result.GateFailed, "%s regressed by more than the margin", someOf(regressed, total))
 	case strict && open > 0:
-		return decided(result.GateFailed, "%d of %s stayed inconclusive, which --strict does not allow", open, counted(total, "comparison"))
+		return decided(result.GateFailed, "%s stayed inconclusive, which --strict does not allow", someOf(open, total))
 	case owed >= 0:
 		return decided(result.GateIncomplete, "%s has no good new run", v.Unmatched[owed].Label())
 	case v.failedRuns > 0:
@@ -116,7 +116,7 @@ func (v *Verdicts) gate(strict bool) result.Gate {
 	case v.noHistory:
 		return decided(result.GatePassed, "there is no history to check against yet")
 	case open > 0:
-		return decided(result.GatePassed, "no regression beyond the margin was shown, but %d of %s stayed inconclusive", open, counted(total, "comparison"))
+		return decided(result.GatePassed, "no regression beyond the margin was shown, but %s stayed inconclusive", someOf(open, total))
 	}
 	return decided(result.GatePassed, "no regression beyond the margin in %s", counted(total, "comparison"))
 }
@@ -190,6 +190,13 @@ func count[T any](items []T, holds func(T) bool) int {
 		}
 	}
 	return n
+}
+
+func someOf(some, comparisons int) string {
+	if comparisons == 1 {
+		return "the one comparison"
+	}
+	return fmt.Sprintf("%d of %d comparisons", some, comparisons)
 }
 
 func counted(n int, noun string) string {

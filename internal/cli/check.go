@@ -58,6 +58,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, sources []string) error 
 	if err != nil {
 		return err
 	}
+	r.adoptMargin(&newest)
 	r.options.NewLabel = "new"
 	if newest.ID != 0 {
 		r.options.NewLabel = fmt.Sprint("@", newest.ID)

@@ -99,6 +99,7 @@ func (r *reading) compareTwo(ctx context.Context, baseName, nextName string) (v 
 	if base[0].ID != 0 && base[0].UID == next[0].UID {
 		r.notes.Add("both sides are the same experiment")
 	}
+	r.adoptMargin(&next[0])
 	v, err = analyze.Compare(base, next, r.selection, r.options)
 	return v, next, err
 }
@@ -115,6 +116,7 @@ func (r *reading) compareAlong(ctx context.Context, sources []string, by string)
 		}
 		return v, nil, errors.New("compare needs a second source, or --by PARAM" + hint)
 	}
+	r.adoptMargin(&experiments[0])
 	v, err = analyze.CompareBy(experiments, by, r.selection, r.options)
 	return v, experiments, err
 }

@@ -96,11 +96,17 @@ func (f *parseFlags) options() (extract.Options, error) {
 const defaultMargin = "5%"
 
 // marginFlag is --margin.
-type marginFlag struct{ text string }
+type marginFlag struct {
+	text string
+	cmd  *cobra.Command
+}
 
 func (f *marginFlag) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	cmd.Flags().StringVar(&f.text, "margin", defaultMargin, "the smallest change that matters, as a `PERCENT`")
 }
+
+func (f *marginFlag) given() bool { return f.cmd.Flags().Changed("margin") }
 
 // share returns the margin as a share of the base, such as 0.05.
 func (f *marginFlag) share() (float64, error) {

@@ -39,11 +39,12 @@ func (f *readingFlags) registerInput(cmd *cobra.Command) {
 // reading is readingFlags, checked.
 type reading struct {
 	*app
-	out       output
-	selection analyze.Selection
-	reader    source.Reader
-	options   analyze.CompareOptions
-	notes     result.Notes // those of the experiments that were read
+	out         output
+	selection   analyze.Selection
+	reader      source.Reader
+	options     analyze.CompareOptions
+	marginGiven bool
+	notes       result.Notes // those of the experiments that were read
 }
 
 func (f *readingFlags) open(a *app) (r *reading, err error) {
@@ -53,6 +54,7 @@ func (f *readingFlags) open(a *app) (r *reading, err error) {
 	r.selection, errs[1] = f.choose.selection()
 	r.reader.Extract, errs[2] = f.parse.options()
 	r.options.Margin, errs[3] = f.margin.share()
+	r.marginGiven = f.margin.given()
 	return r, cmp.Or(errs[:]...)
 }
 
@@ -60,6 +62,13 @@ func (r *reading) load(ctx context.Context, name string) ([]result.Experiment, e
 	experiments, err := r.reader.Load(ctx, name)
 	r.keepNotes(experiments)
 	return experiments, err
+}
+
+// adoptMargin judges an experiment by the margin that it was run with, unless --margin names another.
+func (r *reading) adoptMargin(x *result.Experiment) {
+	if x.Margin != nil && !r.marginGiven {
+		r.options.Margin = *x.Margin
+	}
 }
 
 func (r *reading) keepNotes(experiments []result.Experiment) {

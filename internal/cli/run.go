@@ -273,7 +273,7 @@ func (r *runCommand) experiment(ctx context.Context) (x *result.Experiment, err 
 	if r.suiteFlags.set.Changed("seed") {
 		x.Seed = r.seed
 	}
-	if r.plan.Runs == suite.AutoRuns {
+	if x.Margin = r.plan.Margin; r.plan.Runs == suite.AutoRuns {
 		x.MaxRuns = r.plan.MaxRuns
 	}
 	if r.skip != 0 {

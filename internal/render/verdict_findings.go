@@ -13,7 +13,7 @@ import (
 const (
 	mostUnmatched = 20
 	mostBisects   = 5
-	mostTies      = 5
+	mostTies      = 3
 	// widestPhrase bounds a user's text within a sentence.
 	widestPhrase = 120
 )
@@ -58,26 +58,30 @@ func differenceLines(differences []result.Difference) []string {
 // sweepLines says for each metric which case leads and which parameters matter.
 func sweepLines(effects []result.Effect, leaders []result.Leader) []string {
 	var metrics []string
-	sentences := map[string][]string{}
-	add := func(metric, sentence string) {
-		if sentences[metric] == nil {
+	best, weights := map[string][]string{}, map[string][]string{}
+	add := func(to map[string][]string, metric, sentence string) {
+		if best[metric] == nil && weights[metric] == nil {
 			metrics = append(metrics, metric)
 		}
-		sentences[metric] = append(sentences[metric], sentence)
+		to[metric] = append(to[metric], sentence)
 	}
 	for _, leader := range leaders {
-		add(leader.Metric, leaderSentence(leader))
+		add(best, leader.Metric, leaderSentence(leader))
 	}
 	for _, weight := range []result.Weight{result.Matters, result.Negligible, result.Unclear} {
 		for _, e := range effects {
 			if e.Weight == weight {
-				add(e.Metric, effectSentence(e))
+				add(weights, e.Metric, effectSentence(e))
 			}
 		}
 	}
 	var lines []string
 	for _, metric := range metrics {
-		lines = append(lines, metric+": "+strings.Join(sentences[metric], "; "))
+		for _, sentences := range [][]string{weights[metric], best[metric]} {
+			if len(sentences) > 0 {
+				lines = append(lines, metric+": "+strings.Join(sentences, "; "))
+			}
+		}
 	}
 	return lines
 }
@@ -95,10 +99,11 @@ func leaderSentence(leader result.Leader) string {
 	for _, c := range leader.Ties[:min(len(leader.Ties), mostTies)] {
 		ties = append(ties, phrase(names.name(c)))
 	}
+	sentence := best + " is best, but cannot be told from " + strings.Join(ties, ", ")
 	if more := len(leader.Ties) - len(ties); more > 0 {
-		ties = append(ties, fmt.Sprintf("%d more", more))
+		sentence += fmt.Sprintf(" or %d more", more)
 	}
-	return fmt.Sprintf("%s is best, but cannot be told from %s", best, strings.Join(ties, ", "))
+	return sentence
 }
 
 func effectSentence(e result.Effect) string {
@@ -111,13 +116,15 @@ func effectSentence(e result.Effect) string {
 	return "unclear whether " + e.Param + " matters"
 }
 
-// writeBisects prints commands whole, so that they can be copied.
+// writeBisects prints commands whole, so that they can be copied. One for each range of commits is
+// enough, however many metrics and cases it changed.
 func writeBisects(p *page, commands []string) {
-	var shown []string
+	var shown, ranges []string
 	for _, command := range commands {
+		commits, _, _ := strings.Cut(command, " --metric ")
 		// A command whose text would have to be altered for a terminal is left to the JSON.
-		if len(shown) < mostBisects && !slices.Contains(shown, command) && Plain(command) == command && len(command) < 1000 {
-			shown = append(shown, command)
+		if len(shown) < mostBisects && !slices.Contains(ranges, commits) && Plain(command) == command && len(command) < 1000 {
+			shown, ranges = append(shown, command), append(ranges, commits)
 		}
 	}
 	if len(shown) == 0 {

@@ -34,11 +34,26 @@ func newVerdictView(comparisons []result.Comparison) verdictView {
 	if !slices.ContainsFunc(comparisons, func(c result.Comparison) bool { return c.New.Label != first.New.Label }) {
 		view.next = git.Short(first.New.Label)
 	}
+	if view.by == "" {
+		view.base, view.next = withoutSharedFolder(view.base, view.next)
+	}
 	view.labels.shared.Params = view.labels.shared.Params.Without(view.by)
 	if view.by == result.BenchmarkName {
 		view.labels.shared.Benchmark = ""
 	}
 	return view
+}
+
+// withoutSharedFolder shortens the names of two files to what sets them apart.
+func withoutSharedFolder(a, b string) (shortA, shortB string) {
+	for {
+		folder, restA, _ := strings.Cut(a, "/")
+		restB, shared := strings.CutPrefix(b, folder+"/")
+		if !shared || restA == "" || restB == "" || strings.HasPrefix(a, "@") {
+			return a, b
+		}
+		a, b = restA, restB
+	}
 }
 
 // sideName words one value of what is compared along, or a source's label.
@@ -50,12 +65,15 @@ func (view verdictView) sideName(label string) string {
 }
 
 func (view verdictView) heading() string {
-	base, next := "the first", "each "+view.by
+	base, next := "the first", "each value of "+view.by
 	if view.base != "" {
 		base = view.sideName(view.base)
 	}
 	if view.next != "" {
 		next = view.sideName(view.next)
+	}
+	if view.by == result.BenchmarkName && view.next == "" {
+		next = "each benchmark"
 	}
 	names := Shorten([]string{Plain(next), Plain(base)}, widestNamedCase)
 	parts := []string{names[0] + " against " + names[1], view.runs()}
@@ -121,7 +139,7 @@ func (view verdictView) figures(rows []result.Comparison, withMetric bool) Table
 	titles := []string{"base", "new"}
 	if base, next := Plain(view.sideName(view.base)), Plain(view.sideName(view.next)); view.base != "" && Width(base) <= widestSide && base != next {
 		if view.next == "" {
-			titles = []string{base, "this"}
+			titles[0] = base
 		} else if Width(next) <= widestSide {
 			titles = []string{base, next}
 		}

@@ -58,6 +58,7 @@ type Experiment struct {
 	Spread    bool     // its targets were declared alike, so they do not set cases apart
 	Commits   []string // the commits that it measures side by side, in the order given
 	MaxRuns   int      // the limit of --runs auto; 0 when the number of runs was fixed
+	Margin    *float64 // the share that its suite or --margin named, if either did
 	Finished  bool
 
 	Executions []Execution

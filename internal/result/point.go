@@ -1,6 +1,7 @@
 package result
 
 import (
+	"slices"
 	"time"
 
 	"steadybench/internal/stats"
@@ -24,8 +25,8 @@ type Point struct {
 	SD   Number
 }
 
-// Points summarises the experiment's good runs for each case, metric and machine, in order of
-// first appearance. Runs in a unit that does not convert to the first one's make a point apart.
+// Points summarises the experiment's good runs for each case, metric and machine, in the planned
+// order of the cases, else as they appear. Runs in a unit that does not convert to the first one's make a point apart.
 func (x *Experiment) Points() []Point {
 	type key struct {
 		machine, caseKey, metric string
@@ -34,6 +35,7 @@ func (x *Experiment) Points() []Point {
 	var points []Point
 	var moments []stats.Moments
 	index := map[key]int{}
+	processOf := map[string]string{} // a printed case has the place of the process that printed it
 	for e := range x.Standing() {
 		if e.Status != OK {
 			continue
@@ -46,6 +48,7 @@ func (x *Experiment) Points() []Point {
 				i, seen := index[k]
 				if !seen {
 					i, index[k] = len(points), len(points)
+					processOf[k.caseKey] = e.Case.Key()
 					moments = append(moments, stats.Moments{})
 					points = append(points, Point{
 						Suite: x.Suite, Case: run.Case, Metric: m.Metric, Machine: e.Machine,
@@ -59,6 +62,13 @@ func (x *Experiment) Points() []Point {
 	}
 	for i := range points {
 		points[i].Runs, points[i].Mean, points[i].SD = moments[i].N, moments[i].Mean(), Number(moments[i].SD())
+	}
+	if len(x.Cases) > 1 {
+		planned := make(map[string]int, len(x.Cases))
+		for i, c := range x.Cases {
+			planned[c.Key()] = i
+		}
+		slices.SortStableFunc(points, func(a, b Point) int { return planned[processOf[a.Case.Key()]] - planned[processOf[b.Case.Key()]] })
 	}
 	return points
 }

@@ -26,6 +26,7 @@ type header struct {
 	Spread    bool         `json:"spread,omitempty"`
 	Commits   []text       `json:"commits,omitempty"`
 	MaxRuns   int          `json:"max_runs,omitempty"`
+	Margin    *float64     `json:"margin,omitempty"`
 	Finished  bool         `json:"finished,omitempty"`
 }
 
@@ -35,7 +36,7 @@ func packHeader(x *result.Experiment) *header {
 		Hosts: convert(x.Hosts, packHost), Notes: convert(x.Notes, escape), Origin: escape(x.Origin),
 		Command: escape(x.Command), SuiteText: escape(x.SuiteText), Recipe: escape(x.Recipe), Seed: x.Seed,
 		Cases: convert(x.Cases, packCase), By: escape(x.By), Followers: convert(x.Followers, escape),
-		Spread: x.Spread, Commits: convert(x.Commits, escape), MaxRuns: x.MaxRuns, Finished: x.Finished,
+		Spread: x.Spread, Commits: convert(x.Commits, escape), MaxRuns: x.MaxRuns, Margin: x.Margin, Finished: x.Finished,
 	}
 }
 
@@ -46,7 +47,7 @@ func (h *header) unpack(r *row) result.Experiment {
 		Hosts: convert(h.Hosts, storedHost.unpack), Notes: convert(h.Notes, text.original), Origin: h.Origin.original(),
 		Command: h.Command.original(), SuiteText: h.SuiteText.original(), Recipe: h.Recipe.original(), Seed: h.Seed,
 		Cases: convert(h.Cases, storedCase.unpack), By: h.By.original(), Followers: convert(h.Followers, text.original),
-		Spread: h.Spread, Commits: convert(h.Commits, text.original), MaxRuns: h.MaxRuns, Finished: h.Finished,
+		Spread: h.Spread, Commits: convert(h.Commits, text.original), MaxRuns: h.MaxRuns, Margin: h.Margin, Finished: h.Finished,
 	}
 }
 
