@@ -106,7 +106,7 @@ func (s *segments) weigh(i int) (c Contrast, strength float64) {
 	if c.shift == 0 {
 		return c, 0
 	}
-	se, doubt := sd*math.Sqrt(1/float64(len(before))+1/float64(len(after))), wander(residuals)
+	se, doubt := math.Hypot(errorOfLevel(before, sd), errorOfLevel(after, sd)), wander(residuals)
 	sigmas := math.Abs(c.shift) / se
 	if slope == 0 { // the deviation overrates noise that has several modes
 		sigmas = max(sigmas, sigmasOfShift(before, after, c.shift))

@@ -29,6 +29,12 @@ func clippedResiduals(sides ...[]float64) (residuals [][]float64, sd float64) {
 	return residuals, sd
 }
 
+// errorOfLevel is the standard error of one side's level. The side may be noisier than the two
+// together, but a few points cannot show it to be calmer.
+func errorOfLevel(side []float64, pooled float64) float64 {
+	return max(pooled, sdPerMAD*medianDeviation(side)) / math.Sqrt(float64(len(side)))
+}
+
 // commonSlope returns the slope that the sides share, or 0 unless it is beyond doubt.
 func commonSlope(residuals [][]float64) float64 {
 	var xx, xy, yy, n float64
