@@ -1,6 +1,6 @@
 // Bisect measures how often the search names the right commit, and how many runs it spends.
 //
-//	go run ./bench/bisect [-trials 100] [-simulated 500]
+//	go run ./bench/bisect [-trials 100] [-simulated 100]
 //
 // The first table comes from the real program with its default flags, on generated git
 // repositories. The second runs the same search without processes, on harder histories.
@@ -26,7 +26,7 @@ import (
 
 var (
 	trials    = flag.Int("trials", 100, "searches of each kind by the real program")
-	simulated = flag.Int("simulated", 500, "searches of each kind without processes")
+	simulated = flag.Int("simulated", 100, "searches of each kind without processes")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first trial")
 )
 
