@@ -65,6 +65,15 @@ func (a *Accumulator) Add(v float64) {
 	a.moments.Add(v)
 }
 
+// AddAll is Add for each of many readings, and quicker.
+func (a *Accumulator) AddAll(values []float64) {
+	for ; len(values) > 0 && (a.kept != nil || a.skipped < int(a.Metric.Skip)); values = values[1:] {
+		a.Add(values[0])
+	}
+	a.held = append(a.held, values[:min(len(values), a.hold-len(a.held))]...)
+	a.moments.AddAll(values)
+}
+
 // Measurement returns the result, and false when no reading is left to give a value.
 func (a *Accumulator) Measurement() (Measurement, bool) {
 	if a.moments.N == 0 {

@@ -17,22 +17,29 @@ type Moments struct {
 }
 
 // Add includes one value.
-func (m *Moments) Add(v float64) {
+func (m *Moments) Add(v float64) { m.AddAll([]float64{v}) }
+
+// AddAll includes values, in order.
+func (m *Moments) AddAll(values []float64) {
+	if len(values) == 0 {
+		return
+	}
 	if m.N == 0 {
-		m.origin, m.Min, m.Max = v, v, v
+		m.origin, m.Min, m.Max = values[0], values[0], values[0]
 	}
-	if v < m.Min {
-		m.Min = v
+	low, high, sum, shifted, squares := m.Min, m.Max, m.Sum, m.shifted, m.squares // these stay in registers
+	for _, v := range values {
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+		d := v - m.origin
+		sum, shifted, squares = sum+v, shifted+d, squares+d*d
 	}
-	if v > m.Max {
-		m.Max = v
-	}
-	d := v - m.origin
-	m.N++
-	m.Sum += v
-	m.Last = v
-	m.shifted += d
-	m.squares += d * d
+	m.Min, m.Max, m.Sum, m.shifted, m.squares = low, high, sum, shifted, squares
+	m.N, m.Last = m.N+len(values), values[len(values)-1]
 }
 
 // Mean is NaN without values.
@@ -55,9 +62,7 @@ func (m *Moments) SD() float64 {
 // Describe returns the moments of values.
 func Describe(values []float64) *Moments {
 	var m Moments
-	for _, v := range values {
-		m.Add(v)
-	}
+	m.AddAll(values)
 	return &m
 }
 
