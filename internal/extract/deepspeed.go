@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"math"
 	"slices"
 
 	"steadybench/internal/extract/scan"
@@ -40,28 +39,25 @@ var deepspeed = format{
 	},
 	marks: []string{timerMark, "SamplesPerSec=", "avg_accumulation_step=", "iter time (s): "},
 	open: func(s *sink) reader {
-		d := &deepspeedReader{sink: s, timers: map[string]*timer{}, previous: &timer{}, rank: noLines}
+		d := &deepspeedReader{sink: s, timers: map[string]*timer{}, rank: noLines, shapes: timerShapes{batches: map[*gauge]*batch{}}}
 		return reader{line: d.read, flush: d.flush}
 	},
 }
 
 type deepspeedReader struct {
 	*sink
-	timers   map[string]*timer
-	previous *timer
-	pending  []timerReading
-	rank     int // the one whose lines count in this trial
-	lines    int
+	timers  map[string]*timer
+	pending []timerReading
+	rank    int // the one whose lines count in this trial
+	lines   int
+	shapes  timerShapes
 
 	throughput, memory, stepTime *gauge
 }
 
-// timer is one key. Keys come in the same order step after step, so each remembers the last two that
-// followed it, which spares searching for the key's end and looking it up.
+// timer is one key of the timer lines.
 type timer struct {
 	name     string
-	label    string // as it stands in a line: " | fwd: "
-	next     [2]*timer
 	gauge    *gauge
 	readings int
 }
@@ -72,6 +68,9 @@ type timerReading struct {
 }
 
 func (d *deepspeedReader) read(l *scan.Line) (follow bool) {
+	if l.Owners != 0 && d.readKnownShapes(l) {
+		return true
+	}
 	at := l.At
 	if !hasPrefix(l.Text[at:], timerMark) {
 		at = bytes.Index(l.Text, []byte(timerMark))
@@ -80,11 +79,24 @@ func (d *deepspeedReader) read(l *scan.Line) (follow bool) {
 		d.readOther(l)
 		return false
 	}
-	if d.in.AsZenFlowScript && contains(l.Text, rankZero) || !d.in.AsZenFlowScript && d.counts(rankOf(l.Text[:at])) {
+	if rank := d.rankOf(l.Text, at); d.counts(rank) {
 		d.lines++
-		d.readTimers(l.Text[at+len(timerMark):], l.Unended && !d.in.AsZenFlowScript)
+		if d.readTimers(l, at+len(timerMark)) {
+			d.learnShape(l, at)
+		}
 	}
 	return true // a step's time has no mark of its own, and follows the timers
+}
+
+// rankOf gives the rank of a line whose timers begin at the given place.
+func (d *deepspeedReader) rankOf(line []byte, at int) int {
+	switch {
+	case !d.in.AsZenFlowScript:
+		return printedRank(line[:at])
+	case contains(line, rankZero):
+		return 0
+	}
+	return noLines
 }
 
 // counts reports whether this rank's lines count. Those of the lowest rank do, whenever it shows.
@@ -97,56 +109,49 @@ func (d *deepspeedReader) counts(rank int) bool {
 		}
 		d.rank, d.lines = rank, 0
 	}
-	return rank == d.rank
+	return rank == d.rank && rank != noLines
 }
 
 // readTimers takes the line whole or not at all, since a look-alike may begin with the same keys.
-func (d *deepspeedReader) readTimers(text []byte, unended bool) {
-	pending, t, whole := d.pending[:0], d.previous, text
-	for len(text) > 0 {
-		var rest []byte
-		switch {
-		case t.next[0] != nil && hasPrefix(text, t.next[0].label):
-			t = t.next[0]
-			rest = text[len(t.label):]
-		case t.next[1] != nil && hasPrefix(text, t.next[1].label):
-			t = t.next[1]
-			rest = text[len(t.label):]
-		default:
-			var found *timer
-			if found, rest = d.lookUp(text); found == nil {
-				if hasPrefix(skipSpaces(text), "|") && bytes.IndexByte(text, ':') >= 0 {
-					return
-				}
-				text = nil // a progress bar glued to the end
-				continue
+func (d *deepspeedReader) readTimers(l *scan.Line, from int) bool {
+	d.pending = d.pending[:0]
+	for text := l.Text[from:]; len(text) > 0; {
+		t, rest := d.lookUp(text)
+		if t == nil {
+			if hasPrefix(skipSpaces(text), "|") && bytes.IndexByte(text, ':') >= 0 {
+				return false
 			}
-			t.next, t = [2]*timer{found, t.next[0]}, found
+			break // a progress bar glued to the end
 		}
 		value, length := unit.ScanNumber(rest, unit.CommaDecimal)
 		if text = rest[length:]; length > 0 {
-			pending = append(pending, timerReading{t, value})
-		} else if i := bytes.IndexByte(text, '|'); i > 0 {
-			text = text[i-1:] // nan, or more spaces than usual
-			if value, _ = leadingNumber(rest, unit.CommaDecimal); known(value) {
-				pending = append(pending, timerReading{t, value})
-			}
-		} else if value, _ = leadingNumber(rest, unit.CommaDecimal); known(value) {
-			pending, text = append(pending, timerReading{t, value}), nil
+			d.pending = append(d.pending, timerReading{t, value})
+		} else { // nan
+			text = text[max(0, bytes.IndexByte(text, '|')):]
 		}
 	}
-	if unended && len(pending) > 0 && lacksDecimals(whole, 2) && len(d.in.active) > 0 {
-		pending = pending[:len(pending)-1]
-		d.in.doubt(cutLineNote)
+	if l.Unended && len(d.pending) > 0 && !d.in.AsZenFlowScript && lacksDecimals(l.Text, 2) {
+		d.dropCutTimer(l.Text)
 	}
-	d.pending, d.previous = pending, t
-	for _, r := range pending {
+	for _, r := range d.pending {
 		if r.timer.gauge == nil {
 			r.timer.gauge = d.gauge(d.metric(r.timer.name))
 		}
 		r.timer.readings++
 		r.timer.gauge.add(r.value)
 	}
+	return len(d.pending) > 0
+}
+
+// dropCutTimer relies on DeepSpeed's two decimals, unless the line shows that it does not keep to them.
+func (d *deepspeedReader) dropCutTimer(line []byte) {
+	before := trimEnd(line[:max(0, bytes.LastIndexByte(line, '|'))])
+	if lacksDecimals(before, 2) || d.lines == 1 && len(d.pending) == 1 {
+		d.in.doubt(mayBeCutNote)
+		return
+	}
+	d.pending = d.pending[:len(d.pending)-1]
+	d.in.doubt(cutLineNote)
 }
 
 // lookUp reads " | key: ". Megatron's timers, whose keys hold dashes or spaces, give nil.
@@ -161,7 +166,7 @@ func (d *deepspeedReader) lookUp(text []byte) (*timer, []byte) {
 		if len(d.timers) > maxMetrics {
 			return nil, nil
 		}
-		t = &timer{name: string(key), label: " | " + string(key) + ": "}
+		t = &timer{name: string(key)}
 		d.timers[t.name] = t
 	}
 	return t, skipSpaces(rest)
@@ -197,9 +202,12 @@ func (d *deepspeedReader) readOther(l *scan.Line) {
 	if !contains(l.Text, "RunningAvgSamplesPerSec=") {
 		rate = numberAfter(l.Text, "SamplesPerSec=") // before 0.7
 	}
-	if l.Unended && contains(l.Text, "CurrSamplesPerSec=") && !contains(l.Text, "MemAllocated") && isDigit(l.Text[len(l.Text)-1]) && d.memory != nil {
+	if l.Unended && known(rate) && !contains(l.Text, "MemAllocated") && endsInNumber(l.Text) && d.memory != nil {
 		d.in.doubt(cutLineNote)
 		return
+	}
+	if known(rate) {
+		d.in.doubtEnd(l)
 	}
 	d.addTo(&d.throughput, samplesPerSec, rate)
 	if hasSuffix(l.Text, "GB") {
@@ -215,7 +223,8 @@ func (d *deepspeedReader) flush() {
 	readings := map[string]int{}
 	for _, t := range d.timers {
 		if t.readings > 0 {
-			readings[t.gauge.metric.Name], t.readings = t.readings, 0
+			readings[t.gauge.metric.Name] += t.readings
+			t.readings = 0
 		}
 	}
 	if len(readings) > 0 || d.in.AsZenFlowScript && d.lines > 0 {
@@ -225,32 +234,4 @@ func (d *deepspeedReader) flush() {
 		d.note(MicrostepNote)
 	}
 	d.rank, d.lines = noLines, 0
-}
-
-// Lines without a rank count only where no line has one, and a launcher's rank only where DeepSpeed gives none.
-const (
-	noLines      = math.MaxInt
-	noRank       = noLines - 1
-	launcherRank = 1 << 30
-)
-
-// rankOf reads the rank from what stands before a line's timers.
-func rankOf(prefix []byte) int {
-	if hasSuffix(prefix, rankZero+" ") {
-		return 0
-	}
-	for i, label := range [...]string{"[Rank ", "rank=", "[rank", "[default", "[1,"} {
-		if rest, ok := after(prefix, label); ok && len(rest) > 0 && isDigit(rest[0]) {
-			rank, _ := leadingNumber(rest, unit.CommaThousands)
-			if rank < launcherRank && i < 2 {
-				return int(rank)
-			} else if rank < launcherRank {
-				return launcherRank + int(rank)
-			}
-		}
-	}
-	if rank, rest := leadingNumber(prefix, unit.CommaThousands); rank >= 0 && rank < launcherRank && hasPrefix(rest, ": ") {
-		return launcherRank + int(rank) // srun --label
-	}
-	return noRank
 }

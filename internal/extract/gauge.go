@@ -102,6 +102,15 @@ func (g *gauge) add(v float64) {
 	g.readings.Add(v)
 }
 
+func (g *gauge) addAll(values []float64) {
+	for ; len(values) > 0 && (g.readings == nil || g.convert); values = values[1:] {
+		g.addSlowly(values[0])
+	}
+	if len(values) > 0 {
+		g.readings.AddAll(values)
+	}
+}
+
 func (g *gauge) addSlowly(v float64) {
 	if v = g.converted(v); !result.Number(v).Known() {
 		return

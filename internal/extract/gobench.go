@@ -37,6 +37,7 @@ type goReader struct {
 	*sink
 	parser  benchfmt.Reader
 	line    bytes.Reader
+	prefix  linePrefix
 	config  result.Params
 	better  map[string]result.Direction // by unit
 	certain bool                        // this is Go's format, so every later line may be configuration
@@ -48,12 +49,17 @@ var (
 )
 
 func (g *goReader) read(l *scan.Line) (follow bool) {
-	if at := bytes.Index(l.Text, []byte("Benchmark")); at >= 0 && (at == 0 || contains(l.Text, " ns/op")) {
-		g.readResult(l.Text[at:], l.Unended)
-	} else if m := goUnit().FindSubmatch(l.Text); m != nil && len(g.better) < maxMetrics {
+	if before, _, found := bytes.Cut(l.Text, []byte("goos: ")); found {
+		g.prefix.learn(before)
+		g.certain = true
+	}
+	text := g.prefix.from(l.Text)
+	if at := bytes.Index(text, []byte("Benchmark")); at >= 0 && (at == 0 || contains(text, " ns/op")) {
+		g.readResult(text[at:], l.Unended)
+	} else if m := goUnit().FindSubmatch(text); m != nil && len(g.better) < maxMetrics {
 		g.better[string(m[1])], g.certain = result.Direction(m[2]), true
-	} else if g.certain = g.certain || contains(l.Text, "goos: "); g.certain && contains(l.Text, ": ") {
-		g.readConfig(l.Text)
+	} else if g.certain && contains(text, ": ") {
+		g.readConfig(text)
 	}
 	return g.certain
 }

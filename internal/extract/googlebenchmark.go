@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -37,13 +38,18 @@ var googleBenchmark = format{
 // googleReader holds the rows back, since only the whole list tells which of them are aggregates.
 type googleReader struct {
 	*sink
-	rows []result.Params
+	rows   []result.Params
+	prefix linePrefix
 }
 
-var googleRow = lazy(`^(?:\S*[:\]] +)?(\S.*?) +([\d.e+]+) (ns|us|ms|s) +([\d.e+]+) (?:ns|us|ms|s) +\d+(?:\s|$)`)
+var googleRow = lazy(`^(\S.*?) +([\d.e+]+) (ns|us|ms|s) +([\d.e+]+) (?:ns|us|ms|s) +\d+(?:\s|$)`)
 
 func (g *googleReader) readLine(l *scan.Line) (follow bool) {
-	if m := googleRow().FindStringSubmatch(string(l.Text)); m != nil {
+	if before, _, isHeader := bytes.Cut(l.Text, []byte("Benchmark  ")); isHeader && contains(l.Text, " Iterations") {
+		g.prefix.learn(before)
+	} else if !contains(l.Text, "s ") { // the end of any unit
+		return true
+	} else if m := googleRow().FindStringSubmatch(string(g.prefix.from(l.Text))); m != nil {
 		g.in.countRun()
 		g.rows = append(g.rows, zip([]string{"name", "real_time", "time_unit", "cpu_time"}, m[1:]))
 	}

@@ -108,6 +108,7 @@ func (h *hfReader) readLine(l *scan.Line) (follow bool) {
 			value += 3600*wholeNumber(m[2]) + 60*wholeNumber(m[3])
 		}
 		h.add(m[1], value, true)
+		h.in.doubtEnd(l)
 	}
 	return contains(l.Text, " metrics *****") || contains(l.Text, " = ")
 }

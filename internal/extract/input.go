@@ -110,21 +110,17 @@ func (in *input) read(r io.Reader, name string) error {
 }
 
 func (in *input) visit(l *scan.Line) scan.Next {
-	owners := l.Owners | in.following | in.everyLine
-	if owners&^formatOwners != 0 {
-		if owners&trialOwner != 0 {
-			in.startTrialAt(l)
-		}
-		if owners&patternOwner != 0 {
-			for i := range in.patterns {
-				in.patterns[i].read(l)
-			}
-		}
+	l.Unended = l.Unended && !in.live // a process that ends well has finished its last line
+	owners := l.Owners | in.everyLine
+	// A block goes on after a progress bar that was drawn in the middle of it.
+	if l.Owners != 0 || !isProgressBar(l.Text) {
+		owners, in.following = owners|in.following, 0
 	}
-	in.following = 0
-	if in.json.claimed = false; owners&jsonOwner != 0 && in.collectJSON(l) {
-		in.following = jsonOwner
+	if in.json.claimed = false; owners&^formatOwners != 0 {
+		in.readBesideFormats(l, owners)
 	}
+	l.Text = trimEnd(l.Text)
+	l.At = min(l.At, len(l.Text))
 	for owners &= formatOwners; owners != 0; owners &= owners - 1 {
 		i := bits.TrailingZeros64(uint64(owners))
 		if in.sink(i).line(l) {
@@ -137,6 +133,25 @@ func (in *input) visit(l *scan.Line) scan.Next {
 		}
 	}
 	return in.next()
+}
+
+func (in *input) readBesideFormats(l *scan.Line, owners scan.Owners) {
+	if owners&trialOwner != 0 {
+		in.startTrialAt(l)
+	}
+	if owners&patternOwner != 0 {
+		for i := range in.patterns {
+			in.patterns[i].read(l)
+		}
+	}
+	if owners&jsonOwner != 0 && in.collectJSON(l) {
+		in.following |= jsonOwner
+	}
+}
+
+// readsAlone reports whether no one but this format wants the line, nor one that differs only in digits.
+func (in *input) readsAlone(s *sink, l *scan.Line) bool {
+	return l.Owners == 1<<slices.Index(in.sinks, s) && in.everyLine == 0 && len(in.Patterns) == 0 && in.Split == nil
 }
 
 func (in *input) next() scan.Next {

@@ -12,7 +12,7 @@ import (
 // syntax to the decoder of the format that claims the object.
 type jsonCollector struct {
 	document
-	prefix   []byte // what stood before the opening brace; later lines may repeat it
+	prefix   linePrefix
 	nesting  []byte // the open brackets; empty between objects
 	inString bool
 	escaped  bool
@@ -26,7 +26,7 @@ type jsonCollector struct {
 func (in *input) collectJSON(l *scan.Line) bool {
 	j, text := &in.json, l.Text
 	if len(j.nesting) > 0 && !j.inString {
-		text = bytes.TrimPrefix(text, j.prefix)
+		text = j.prefix.from(text)
 	}
 	for len(text) > 0 && in.err == nil {
 		if len(j.nesting) == 0 {
@@ -66,8 +66,7 @@ func objectStart(text []byte) int {
 }
 
 func (j *jsonCollector) begin(l *scan.Line, before []byte) {
-	const longestPrefix = 200
-	j.prefix = append(j.prefix[:0], bytes.TrimRight(before[:min(len(before), longestPrefix)], " \t[,")...)
+	j.prefix.learn(before)
 	j.document = document{text: j.text[:0], keys: j.keys[:0], line: l.Number()}
 	j.inString, j.escaped, j.previous, j.word = false, false, ':', 0
 }

@@ -47,7 +47,9 @@ func (k *keyValueReader) readLine(l *scan.Line) (follow bool) {
 			q.unit = labelUnit
 		}
 		k.name = appendSnake(k.name[:0], name)
-		k.add(q)
+		if k.add(q); l.Unended && len(rest) <= len(" m") && len(q.unit) == 0 {
+			k.in.doubt(mayBeCutNote)
+		}
 		text = rest
 	}
 }

@@ -80,7 +80,7 @@ func (b *llamaBenchReader) readRow(l *scan.Line) {
 
 // markdownCells returns what stands between the first bar and the last.
 func markdownCells(line []byte) []string {
-	cells := strings.Split(string(line), "|")
+	cells := strings.Split(strings.ReplaceAll(string(line), "||", "|"), "|")
 	cells = cells[1:max(1, len(cells)-1)]
 	for i, cell := range cells {
 		cells[i] = strings.Trim(cell, " \t*")

@@ -46,6 +46,10 @@ func (c *llamaCppReader) read(l *scan.Line) (follow bool) {
 	if m == nil {
 		return false
 	}
+	if l.Unended && hasSuffix(m[1], "eval") && !hasSuffix(l.Text, ")") {
+		c.sink.in.doubt(cutLineNote)
+		return false
+	}
 	ms := wholeNumber(m[2])
 	switch string(m[1]) {
 	case "load":

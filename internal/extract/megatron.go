@@ -30,7 +30,7 @@ var megatron = format{
 // megatronMetrics maps labels, in snake case so that "lm loss" and "lm-loss" are one.
 var megatronMetrics = map[string]result.Metric{
 	"elapsed_time_per_iteration_ms": iterationTime, "elapsed_time_per_iteration_s": iterationTime,
-	"lm_loss": loss, "grad_norm": gradNorm, "samples_per_second": detail(samplesPerSec),
+	"lm_loss": loss, "grad_norm": gradNorm, "samples_per_second": detail(samplesPerSec), "samples_sec": detail(samplesPerSec),
 	"tflops": tflops, "lm_tflops": tflops, "throughput_per_gpu_tflop_s_gpu": tflops,
 	"tokens_per_gpu_per_second_tgs": tokensPerGPU,
 }

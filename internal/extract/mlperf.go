@@ -41,7 +41,7 @@ type mlperfReader struct {
 }
 
 var (
-	mlperfLabel   = lazy(`([\w./ ]+?(?:\(ns\))?)\s*:\s+(\S+)\s*$`)
+	mlperfLabel   = lazy(`([\w./ ]+?(?:\(ns\))?)\s*:\s+(\S+|\w+ Stream)$`)
 	mlperfLatency = lazy(`(?:^|_)(?:(min|max|mean)|(\d+)(?:_(\d*[1-9])?0*)?(?:th)?_percentile)_(?:per_query_|query_)?(latency|first_token_latency|time_to_output_token|time_per_output_token)_ns$`)
 	mlperfRate    = lazy(`(?:^|_)(completed_|scheduled_)?(samples|tokens)_per_sec(?:ond)?$`)
 )
@@ -51,9 +51,7 @@ func (m *mlperfReader) readSummary(l *scan.Line) (follow bool) {
 		m.flushInference()
 	}
 	if found := mlperfLabel().FindSubmatch(l.Text); found != nil {
-		if l.Unended && isDigit(l.Text[len(l.Text)-1]) {
-			m.inference.notes.Add(mayBeCutNote)
-		}
+		m.in.doubtEnd(l)
 		m.readResult(snake(string(found[1])), string(found[2]))
 	}
 	return !contains(l.Text, "Test Parameters Used")

@@ -38,7 +38,7 @@ type ncclReader struct {
 
 // The redop and root may each be absent, and a time stamp may follow.
 var ncclRow = lazy(`(?:^|[\s:])(\d+) +\d+ +([a-z]\w*) +(?:([a-z]+) +)?(?:(-?\d+) +)?` +
-	`([\d.e+]+) +(\d+\.\d+) +(\d+\.\d+) +(\S+) +([\d.e+]+) +(\d+\.\d+) +(\d+\.\d+) +(\S+)`)
+	`([\d.e+]+) +([\d.]+) +([\d.]+) +(\S+) +([\d.e+]+) +([\d.]+) +([\d.]+) +(\S+)`)
 
 func (n *ncclReader) read(l *scan.Line) (follow bool) {
 	if name, ok := after(l.Text, "Collective test starting:"); ok {
@@ -53,9 +53,7 @@ func (n *ncclReader) read(l *scan.Line) (follow bool) {
 		r := record{settings: withValues(param("collective", n.collective))}
 		rest, _ := after(l.Text, "Avg bus bandwidth")
 		r.put(meanBusBandwidth, numberAfter(rest, ":"))
-		if l.Unended && isDigit(l.Text[len(l.Text)-1]) {
-			r.notes.Add(mayBeCutNote)
-		}
+		n.in.doubtEnd(l)
 		n.emit(r)
 		n.inTable = false
 	case n.inTable:

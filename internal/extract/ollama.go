@@ -29,7 +29,7 @@ var ollama = format{
 	},
 }
 
-var ollamaLine = lazy(`\b(total|load|prompt eval|eval) (?:duration:\s+(\S+)|count:\s+(\d+) token\(s\)|rate:\s+(\S+) tokens/s)\s*$`)
+var ollamaLine = lazy(`\b(total|load|prompt eval|eval) (?:duration:\s+(\S+s)|count:\s+(\d+) token\(s\)|rate:\s+(\S+) tokens/s)\s*$`)
 
 func readOllamaLine(b *block, text []byte) {
 	m := ollamaLine().FindSubmatch(text)

@@ -23,6 +23,7 @@ var onnxRuntime = format{
 		return reader{flush: b.flush, line: func(l *scan.Line) bool {
 			if idle++; readOnnxLine(b, l.Text) {
 				idle = 0
+				s.in.doubtEnd(l)
 			}
 			return idle < 8 // the percentiles have no mark, and follow a few lines on
 		}}

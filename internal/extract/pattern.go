@@ -89,6 +89,7 @@ type patternReader struct {
 	Pattern
 	readings looseGauge
 	rejected string // the first match that was no number
+	warned   bool   // of a match within a longer number
 }
 
 func (in *input) openPattern(p Pattern) patternReader {
@@ -113,10 +114,17 @@ func (p *patternReader) read(l *scan.Line) {
 		}
 		return
 	}
+	if whole := numberAround(l.Text, start, end); whole != nil && !p.warned {
+		p.warned = true
+		p.readings.in.note(fmt.Sprintf(`the pattern of %s takes %s, which seems to be only part of %s; if so, write its group as (\S+)`,
+			p.Metric.Name, excerpt(l.Text[start:end]), excerpt(whole)))
+	}
 	if at := 2 * p.unitName; at > 0 && groups[at] >= 0 {
 		q.unit = l.Text[groups[at]:groups[at+1]]
 	}
-	p.readings.add(q)
+	if p.readings.add(q); end >= len(l.Text)-1 {
+		p.readings.in.doubtEnd(l)
+	}
 }
 
 // valueSpan returns the number's group or, as in "a=(\d+)|b=(\d+)", the first later one that took part.
@@ -140,9 +148,26 @@ func quantityIn(line []byte, start, end int) (quantity, bool) {
 		return quantity{}, false
 	}
 	if len(captured.unit) == 0 && len(rest) == 0 {
+		if continuesDuration(line[end:]) {
+			captured, _ = leadingQuantity(line[start:])
+			return captured, known(captured.value)
+		}
 		captured.unit, _ = leadingUnit(line[end:])
 	}
 	return captured, true
+}
+
+// numberAround returns the longer number that line[start:end] lies within, or nil.
+func numberAround(line []byte, start, end int) []byte {
+	from := start
+	for from > 0 && (isDigit(line[from-1]) || from > 1 && isDigit(line[from-2]) && (line[from-1] == '.' || line[from-1] == ',')) {
+		from--
+	}
+	_, length := unit.ScanNumber(line[from:], unit.CommaThousands)
+	if from+length > end || from < start && from+length == end {
+		return line[from : from+length]
+	}
+	return nil
 }
 
 func (p *patternReader) missing() string {

@@ -22,7 +22,7 @@ func leadingQuantity(text []byte) (q quantity, rest []byte) {
 	if !known(q.value) {
 		return q, rest
 	}
-	if len(rest) > 1 && (rest[0] == 'm' || rest[0] == 'h') && isDigit(rest[1]) {
+	if continuesDuration(rest) {
 		if seconds, ok := leadingDuration(skipSpaces(text)); ok {
 			for len(rest) > 0 && (isWord(rest[0]) || rest[0] == '.') {
 				rest = rest[1:]
@@ -32,6 +32,11 @@ func leadingQuantity(text []byte) (q quantity, rest []byte) {
 	}
 	q.unit, rest = leadingUnit(rest)
 	return q, rest
+}
+
+// continuesDuration reports whether what follows a number makes it the start of one such as 1m30s.
+func continuesDuration(rest []byte) bool {
+	return len(rest) > 1 && (rest[0] == 'm' || rest[0] == 'h') && isDigit(rest[1])
 }
 
 // looseGauge takes readings whose unit may differ from line to line. Unless the metric has a unit,

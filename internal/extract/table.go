@@ -75,6 +75,8 @@ type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
+var spacesAfterQuote = lazy(`([^",;|\t\n]") +(\r?\n)`)
+
 // tidyTable gives text plain line ends, and reads it as Windows does where it is not UTF-8.
 func tidyTable(text []byte) []byte {
 	if whole := text[:bytes.LastIndexByte(text, '\n')+1]; !utf8.Valid(whole) {
@@ -85,6 +87,9 @@ func tidyTable(text []byte) []byte {
 	}
 	if contains(text, "\r\r\n") {
 		text = bytes.ReplaceAll(text, []byte("\r\r\n"), []byte("\n"))
+	}
+	if contains(text, " \n") || contains(text, " \r\n") {
+		text = spacesAfterQuote().ReplaceAll(text, []byte("$1$2"))
 	}
 	return bytes.TrimSuffix(text, []byte("\x1a")) // the end-of-file mark of DOS
 }
@@ -182,6 +187,8 @@ func (t *table) tidyRow(cells []string) ([]string, error) {
 	case len(cells) < width:
 		t.in.doubt(fmt.Sprintf("line %d has %d cells and the header has %d; the last ones are taken to be empty", t.line(), len(cells), width))
 		cells = append(cells, make([]string, width-len(cells))...)
+	case atEnd && !t.in.live && endsInNumber(t.text):
+		t.in.doubt(mayBeCutNote)
 	}
 	return cells, nil
 }

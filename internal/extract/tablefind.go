@@ -113,7 +113,7 @@ func wideHeader(rows [][]string, delimiter rune, expected bool) *table {
 		switch {
 		case !numeric && filled >= max(most, 1) && i < headLines:
 			header, most = i, filled
-		case numeric && header >= 0 && len(cells) <= len(rows[header]) && 2*len(cells) > len(rows[header]) && (most > 1 || onlyColumn(rows[i:])):
+		case numeric && header >= 0 && len(cells) <= len(rows[header]) && 2*len(cells) > len(rows[header]) && (most > 1 || onlyColumn(rows[header:])):
 			if !expected && (most < 2 || !fit(rows[header], rows[i:])) {
 				return nil
 			}
@@ -129,7 +129,7 @@ func looksNumeric(cell string) bool {
 }
 
 func onlyColumn(rows [][]string) bool {
-	return !slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) > 1 })
+	return !strings.ContainsAny(strings.Join(rows[0], ""), delimiters) && !slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) > 1 })
 }
 
 // fit reports whether nearly all rows are as wide as a header of short names.

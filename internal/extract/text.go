@@ -138,18 +138,3 @@ func excerpt(text []byte) string {
 	}
 	return strings.ToValidUTF8(string(text), "?")
 }
-
-const (
-	cutLineNote  = "the last line is cut short, so its last value was left out"
-	mayBeCutNote = "the text ends with a number and no newline; if it was cut short there, that value is wrong"
-)
-
-// lacksDecimals reports whether text ends in a number with fewer decimals than its tool always prints.
-func lacksDecimals(text []byte, decimals int) bool {
-	digits := len(text) - len(bytes.TrimRight(text, "0123456789"))
-	before := text[:len(text)-digits]
-	if hasSuffix(before, ".") || hasSuffix(before, ",") {
-		return digits < decimals
-	}
-	return digits > 0
-}

@@ -38,9 +38,11 @@ func (t *tfliteReader) read(l *scan.Line) (follow bool) {
 	const optionLines = 100
 	switch timings, isTimings := after(l.Text, "nference timings in us:"); {
 	case isTimings:
-		t.readTimings(timings, l.Unended)
+		t.readTimings(timings)
+		t.sink.in.doubtEnd(l)
 	case contains(l.Text, "footprint delta from the start") && t.has(inferenceTime.Name) && !t.has(memoryFootprint.Name):
 		t.put(memoryFootprint, numberAfter(l.Text, "overall="))
+		t.sink.in.doubtEnd(l)
 	case contains(l.Text, "STARTING!") || contains(l.Text, "Log parameter values verbosely"):
 		t.options, t.unread = nil, optionLines
 	case t.unread > 0:
@@ -53,7 +55,7 @@ func (t *tfliteReader) read(l *scan.Line) (follow bool) {
 	return t.unread > 0
 }
 
-func (t *tfliteReader) readTimings(text []byte, unended bool) {
+func (t *tfliteReader) readTimings(text []byte) {
 	t.flush()
 	ms := func(labels ...string) (value float64) {
 		for _, label := range labels {
@@ -63,11 +65,7 @@ func (t *tfliteReader) readTimings(text []byte, unended bool) {
 		}
 		return value
 	}
-	mean := ms("Inference (avg):", " Inference:", "no stats:")
-	if unended {
-		t.notes.Add(mayBeCutNote)
-	}
-	t.put(inferenceTime, mean)
+	t.put(inferenceTime, ms("Inference (avg):", " Inference:", "no stats:"))
 	t.put(loadTime, ms("Init:"))
 	t.put(firstInferenceTime, ms("First inference:"))
 	t.put(warmupTime, ms("Warmup (avg):", "Warmup:"))

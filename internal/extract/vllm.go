@@ -125,6 +125,7 @@ func (v *vllmReader) readLabel(l *scan.Line) {
 	for label := snake(string(m[1])); label != ""; _, label, _ = strings.Cut(label, "_") {
 		if name, ok := vllmSettings[label]; ok {
 			v.arguments = v.arguments.With(name, plainNumber(string(m[2])))
+			v.sink.in.doubtEnd(l)
 			return
 		}
 		metric, ok := vllmMetric(label)
@@ -134,7 +135,9 @@ func (v *vllmReader) readLabel(l *scan.Line) {
 		if l.Unended && metric.Better != "" && lacksDecimals(l.Text, 2) {
 			v.sink.in.doubt(cutLineNote)
 		} else if !v.has(metric.Name) {
-			v.put(metric, wholeNumber(m[2]))
+			if v.put(metric, wholeNumber(m[2])); metric.Better == "" {
+				v.sink.in.doubtEnd(l)
+			}
 		}
 		return
 	}

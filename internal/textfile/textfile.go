@@ -77,6 +77,8 @@ func decompress(head []byte, r io.Reader) (io.Reader, error) {
 		return bzip2.NewReader(r), nil
 	case starts("\xfd7zXZ\x00"):
 		return nil, fmt.Errorf("%w: it is compressed with xz; unpack it with xz -d, or use gzip or zstd", ErrNotText)
+	case starts("PAR1\x15"):
+		return nil, fmt.Errorf("%w: it is a Parquet file, which is only an export; use the JSON or CSV of the same results", ErrNotText)
 	case starts("PK\x03\x04"):
 		return nil, fmt.Errorf("%w: it is a zip archive or an Excel workbook; unpack it, or save the sheet as CSV", ErrNotText)
 	}

@@ -24,6 +24,7 @@ type chunk struct {
 	buffer   []byte
 	text     []byte
 	hits     []hit
+	searched bool // hits is complete
 	newlines int
 	piece    bool
 	last     bool

@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -15,24 +16,25 @@ type Mark struct {
 	Owners Owners
 }
 
-// A mark of at least MinIndexed bytes covers one of the four-byte grams that begin at every
+// A mark of at least MinIndexed bytes covers one of the five-byte grams that begin at every
 // stride-th byte of a text. Looking up only those finds all marks in one pass, however many there are.
 const (
 	MinIndexed = stride + gramSize - 1
-	gramSize   = 4
-	stride     = 6
+	gramSize   = 5
+	stride     = 5
 	hashBits   = 15
 )
 
 // Index finds many marks at once. It never changes, so scans may share it.
 type Index struct {
-	slots   [1 << hashBits]uint8 // a gram's hash to its bucket; 0 is none
+	known   [1 << hashBits]uint8 // 1 at the hash of each gram
+	slots   [1 << hashBits]uint8 // a gram's hash to its bucket
 	buckets [256][]candidate
 }
 
 type candidate struct {
-	gram   uint32
-	offset int // of the gram within the mark
+	head   uint64 // the mark's first eight bytes
+	offset int    // of the gram within the mark
 	Mark
 }
 
@@ -40,20 +42,34 @@ type candidate struct {
 func NewIndex(marks []Mark) *Index {
 	index, used := &Index{}, 0
 	for _, mark := range marks {
+		text := []byte(mark.Text)
 		for offset := range stride {
-			gram := binary.LittleEndian.Uint32([]byte(mark.Text[offset : offset+gramSize]))
-			slot := &index.slots[hash(gram)]
-			if *slot == 0 {
-				*slot = uint8(used%255) + 1
+			h := hashAtEnd(text[offset:])
+			if index.known[h] == 0 {
+				index.known[h], index.slots[h] = 1, uint8(used)
 				used++
 			}
-			index.buckets[*slot] = append(index.buckets[*slot], candidate{gram, offset, mark})
+			bucket := &index.buckets[index.slots[h]]
+			*bucket = append(*bucket, candidate{binary.LittleEndian.Uint64(text), offset, mark})
 		}
 	}
 	return index
 }
 
-func hash(gram uint32) uint32 { return gram * 0x9e3779b1 >> (32 - hashBits) }
+// hash takes eight bytes. The zeros at the end of its factor drop all but the first gramSize of them.
+func hash(text []byte) uint64 {
+	return binary.LittleEndian.Uint64(text) * (0x9e3779b97f << (64 - 8*gramSize)) >> (64 - hashBits)
+}
+
+// hashAtEnd is hash where fewer than eight bytes may be left.
+func hashAtEnd(text []byte) uint64 {
+	if len(text) >= 8 {
+		return hash(text)
+	}
+	var padded [8]byte
+	copy(padded[:], text)
+	return hash(padded[:])
+}
 
 // hit is a line that holds a mark.
 type hit struct {
@@ -62,43 +78,61 @@ type hit struct {
 	owners     Owners
 }
 
-// next returns the first sampled position from i on whose gram may belong to a mark, or len(text).
-func (x *Index) next(text []byte, i int) int {
-	slots := &x.slots
-	for ; i+4*stride <= len(text); i += 4 * stride {
-		group := (*[4 * stride]byte)(text[i:])
-		if slots[hash(binary.LittleEndian.Uint32(group[:]))]|slots[hash(binary.LittleEndian.Uint32(group[stride:]))]|
-			slots[hash(binary.LittleEndian.Uint32(group[2*stride:]))]|slots[hash(binary.LittleEndian.Uint32(group[3*stride:]))] != 0 {
-			break
+// A text is sifted in blocks, and those in groups of eight grams.
+const (
+	groupSize = 8 * stride
+	blockSize = 64 * groupSize
+)
+
+// sift sets a bit for each gram of a block that may belong to a mark. It has no branch that depends
+// on the text, since grams of common words would make one unpredictable.
+func (x *Index) sift(bitmap *[blockSize / groupSize]uint8, block []byte) {
+	known := &x.known
+	for i := range bitmap {
+		if len(block) < groupSize+8-stride {
+			clear(bitmap[i:])
+			for at := 0; at+gramSize <= len(block) && at < groupSize; at += stride {
+				bitmap[i] |= known[hashAtEnd(block[at:])] << (at / stride)
+			}
+			return
 		}
+		g := (*[groupSize + 8 - stride]byte)(block)
+		low := known[hash(g[:])] + 2*(known[hash(g[stride:])]+2*(known[hash(g[2*stride:])]+2*known[hash(g[3*stride:])]))
+		high := known[hash(g[4*stride:])] + 2*(known[hash(g[5*stride:])]+2*(known[hash(g[6*stride:])]+2*known[hash(g[7*stride:])]))
+		bitmap[i], block = low|high<<4, block[groupSize:]
 	}
-	for ; i+gramSize <= len(text); i += stride {
-		if slots[hash(binary.LittleEndian.Uint32(text[i:]))] != 0 {
-			return i
-		}
-	}
-	return len(text)
 }
 
 // find appends, in order, the lines that hold a mark of one of the wanted owners.
 func (x *Index) find(hits []hit, text []byte, wanted Owners) []hit {
-	for i := x.next(text, 0); i < len(text); i = x.next(text, i+stride) {
-		gram := binary.LittleEndian.Uint32(text[i:])
-		bucket := x.buckets[x.slots[hash(gram)]]
-		for j := range bucket {
-			c := &bucket[j]
-			at := i - c.offset
-			if c.gram != gram || c.Owners&wanted == 0 || at < 0 || !hasPrefix(text[at:], c.Text) {
-				continue
-			}
-			if last := len(hits) - 1; last >= 0 && at < hits[last].end {
-				hits[last].owners |= c.Owners & wanted
-			} else {
-				hits = append(hits, lineAround(text, at, c.Owners&wanted, hits))
+	var bitmap [blockSize / groupSize]uint8
+	for block := 0; block < len(text); block += blockSize {
+		x.sift(&bitmap, text[block:])
+		for i := 0; i < len(bitmap) && block+i*groupSize < len(text); i += 8 {
+			for set := binary.LittleEndian.Uint64(bitmap[i:]); set != 0; set &= set - 1 {
+				gram := block + i*groupSize + stride*bits.TrailingZeros64(set)
+				bucket := x.buckets[x.slots[hashAtEnd(text[gram:])]]
+				for j := range bucket {
+					c := &bucket[j]
+					if at := gram - c.offset; at >= 0 && at+8 <= len(text) && binary.LittleEndian.Uint64(text[at:]) == c.head {
+						hits = c.confirm(hits, text, at, wanted)
+					}
+				}
 			}
 		}
 	}
 	return hits
+}
+
+func (c *candidate) confirm(hits []hit, text []byte, at int, wanted Owners) []hit {
+	if c.Owners&wanted == 0 || !hasPrefix(text[at:], c.Text) {
+		return hits
+	}
+	if last := len(hits) - 1; last >= 0 && at < hits[last].end {
+		hits[last].owners |= c.Owners & wanted
+		return hits
+	}
+	return append(hits, lineAround(text, at, c.Owners&wanted, hits))
 }
 
 func hasPrefix(text []byte, prefix string) bool {

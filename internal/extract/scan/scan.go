@@ -24,7 +24,7 @@ type Line struct {
 	Piece bool
 
 	chunk          []byte
-	start          int
+	start, took    int
 	counted, lines int // so many lines of the stream end before chunk[counted]
 }
 
@@ -34,6 +34,13 @@ func (l *Line) Number() int {
 	l.counted = l.start
 	return l.lines + 1
 }
+
+// Onward returns the text from the line's beginning to the end of what is in memory.
+func (l *Line) Onward() []byte { return l.chunk[l.start:] }
+
+// Took says that the visitor has itself read so many bytes of Onward, in whole lines, and that
+// nobody else needs those lines.
+func (l *Line) Took(n int) { l.took = n }
 
 var newline = []byte{'\n'}
 
@@ -62,6 +69,7 @@ type Stats struct {
 
 // walk is the state of the visits, which passes from chunk to chunk.
 type walk struct {
+	search  *Search
 	visit   func(*Line) Next
 	next    Next
 	line    Line
@@ -69,24 +77,26 @@ type walk struct {
 	stats   Stats
 	err     error
 	stopped atomic.Bool
+	// greedy is set while the visitor takes most lines itself, so that searching ahead would be wasted.
+	greedy atomic.Bool
 }
 
 // Run calls visit for the lines of r that the search finds, one at a time and in order.
 func (s *Search) Run(r io.Reader, visit func(*Line) Next) (Stats, error) {
-	input, w := &splitter{r: r}, &walk{visit: visit, next: s.First}
+	input, w := &splitter{r: r}, &walk{search: s, visit: visit, next: s.First}
 	first := chunks.Get().(*chunk)
 	input.fill(first, firstChunkSize)
-	s.prepare(first)
+	w.prepare(first)
 	w.through(first)
 	chunks.Put(first)
 	if !input.done {
-		s.runWorkers(input, w)
+		w.runWorkers(input)
 	}
 	return w.stats, w.err
 }
 
 // runWorkers has each worker read a chunk, search it, and visit it when its turn comes.
-func (s *Search) runWorkers(input *splitter, w *walk) {
+func (w *walk) runWorkers(input *splitter) {
 	var reading sync.Mutex
 	previous := make(chan struct{})
 	close(previous)
@@ -106,7 +116,7 @@ func (s *Search) runWorkers(input *splitter, w *walk) {
 			c := chunks.Get().(*chunk)
 			defer chunks.Put(c)
 			for turn, done := take(c); turn != nil; turn, done = take(c) {
-				s.prepare(c)
+				w.prepare(c)
 				<-turn
 				w.through(c)
 				close(done)
@@ -116,39 +126,65 @@ func (s *Search) runWorkers(input *splitter, w *walk) {
 	workers.Wait()
 }
 
-func (s *Search) prepare(c *chunk) {
+func (w *walk) prepare(c *chunk) {
 	c.newlines = bytes.Count(c.text, newline)
 	c.text, c.hits = clean(c.text), c.hits[:0]
+	if c.searched = !w.greedy.Load(); c.searched {
+		c.hits = w.search.find(c.hits, c.text)
+	}
+}
+
+// find fills an empty list with the marked lines of text.
+func (s *Search) find(hits []hit, text []byte) []hit {
 	if s.Wanted != 0 {
-		c.hits = s.Index.find(c.hits, c.text, s.Wanted)
+		hits = s.Index.find(hits, text, s.Wanted)
 	}
 	ordered := true
 	for _, mark := range s.Literals {
-		before := len(c.hits)
-		c.hits = findLiteral(c.hits, c.text, mark)
-		ordered = ordered && (before == 0 || before == len(c.hits))
+		before := len(hits)
+		hits = findLiteral(hits, text, mark)
+		ordered = ordered && (before == 0 || before == len(hits))
 	}
 	if !ordered {
-		c.hits = inOrder(c.hits)
+		return inOrder(hits)
 	}
+	return hits
+}
+
+// nextLine returns the line to visit from start on, which is empty if there is none, and the hits after it.
+func (w *walk) nextLine(c *chunk, start int, hits []hit) (hit, []hit) {
+	for len(hits) > 0 && hits[0].start < start {
+		hits = hits[1:]
+	}
+	switch {
+	case len(hits) > 0 && (w.next == NextMarked || hits[0].start == start):
+		return hits[0], hits[1:]
+	case c.searched && w.next == NextMarked:
+		return hit{start: len(c.text), end: len(c.text)}, nil
+	}
+	h := hit{start: start, at: start, end: lineEnd(c.text, start)}
+	if c.searched {
+		return h, hits
+	}
+	if c.hits = w.search.find(c.hits[:0], c.text[start:h.end]); len(c.hits) > 0 {
+		h.at, h.owners = start+c.hits[0].at, c.hits[0].owners
+	} else if w.next == NextMarked {
+		h.start = h.end
+	}
+	return h, nil
 }
 
 func (w *walk) through(c *chunk) {
 	w.line = Line{chunk: c.text, lines: w.lines}
-	hits := c.hits
+	hits, taken := c.hits, 0
 	for start := 0; start < len(c.text) && w.next != Stop; {
 		var h hit
-		switch {
-		case len(hits) > 0 && (w.next == NextMarked || hits[0].start == start):
-			h, hits = hits[0], hits[1:]
-		case w.next == NextLine:
-			h = hit{start: start, at: start, end: lineEnd(c.text, start)}
-		default:
-			h = hit{start: len(c.text), end: len(c.text)}
-		}
+		h, hits = w.nextLine(c, start, hits)
 		w.deliver(c, h)
-		start = h.end + 1
+		start, taken = max(h.end+1, h.start+w.line.took), taken+w.line.took
+		w.line.took = 0
 	}
+	w.greedy.Store(4*taken > 3*len(c.text))
 	w.lines += c.newlines
 	w.stats.Overlong = w.stats.Overlong || c.piece
 	if c.err != nil {
