@@ -1,0 +1,60 @@
+package extract
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func describeCSV(text string, params ...string) description {
+	return describeFile(strings.NewReader(text), "input.csv", Options{CSVParams: params})
+}
+
+func TestEveryDialectOfCSVGivesTheSameRuns(t *testing.T) {
+	for _, text := range []string{
+		"benchmark,metric,value\nb,size,1250.5\nb,size,2\n",
+		"Benchmark;Metric;Value\nb;size;1250,5\nb;size;2\n",
+		"BENCHMARK\tMETRIC\tVALUE\nb\tsize\t1.250,5\nb\tsize\t2\n",
+		"sep=;\nbenchmark;metric;value\nb;size;1 250,5\nb;size;2\n",
+		"Results of Monday,,\n\nbenchmark, metric, value\n,,\nb, size, \"1,250.5\"\n\nb, size, 2\n,,\n",
+		"# a remark\nvalue,metric,benchmark,\n1250.5,size,b,\nvalue,metric,benchmark,\n2,size,b,\nN/A,size,b,\n",
+		",benchmark,metric,value\n0,b,size,1250.5\n1,b,size,2\n",
+		"benchmark,size\nb,1250.5\nb,2\n",
+	} {
+		describeCSV(text).check(t, "b: size = 1250.5, 2, of 2")
+	}
+}
+
+func TestAnAmbiguousOrBrokenCSVIsRefusedWithLineAndCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"benchmark\tmetric\tvalue\nb\tm\t1,234\n":              "input.csv:2: the comma in 1,234 could mark thousands or decimals",
+		"time,benchmark,metric,value\n01/02/2024,b,m,1\n":      "input.csv:2: the date 01/02/2024 could begin with the day or with the month",
+		"benchmark,metric,value\nb,m,1\nb,m,fast\n":            `input.csv:3: "fast" in column value is not a number`,
+		"benchmark,metric,value\nb,m,1,5\n":                    "input.csv:2: this row has 4 cells",
+		"benchmark,metric,value,better\nb,m,1,sideways\n":      "write higher or lower",
+		"benchmark,metric,value\n\"b,m,1\nb,m,2\n":             "never closed",
+		"benchmark,metric,value,Value\nb,m,1,2\n":              "two columns",
+		"benchmark,metric,value\n":                             "a header but no values",
+		"model,speed\nsmall,1\nsmall,2\nlarge,out of memory\n": "add --params speed",
+	} {
+		describeCSV(text).check(t, "error: "+want)
+	}
+}
+
+func TestAnUnknownColumnSetsCasesApart(t *testing.T) {
+	describeCSV("benchmark,metric,value,novel\nb,m,1,x\nb,m,9,y\n").check(t, "b novel=x: m = 1", "b novel=y: m = 9")
+	describeCSV("threads,score\n1,10\n2,18\n", "threads").check(t, "csv threads=2: score = 18")
+}
+
+func TestTheUsualSpellingsOfADateAreOneInstant(t *testing.T) {
+	want := time.Date(2024, 1, 31, 15, 4, 0, 0, time.UTC)
+	for _, text := range []string{
+		"2024-01-31T15:04:00Z", "2024-02-01T00:04:00+09:00", "2024-01-31 15:04", "2024/1/31 15:04:00.000", "31.01.2024 15:04", "31/01/2024 15:04",
+		"1/31/2024 3:04 PM", "Jan 31, 2024 3:04 PM", "31st January 2024 at 15:04", "Wed, 31 Jan 2024 15:04:00 GMT", "20240131-150400",
+		"1706713440", "1706713440000", "45322.62777778",
+	} {
+		if got, ok := parseDate(text); !ok || !got.Equal(want) {
+			t.Errorf("%s: got %v, %v", text, got, ok)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package extract
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"steadybench/internal/extract/scan"
+	"steadybench/internal/result"
+	"steadybench/internal/testenv"
+	"steadybench/internal/unit"
+)
+
+func TestEachSampleGivesItsValuesDetectedAndNamed(t *testing.T) {
+	for _, s := range samples(t) {
+		t.Run(s.path, func(t *testing.T) {
+			wants := strings.Split(strings.TrimSpace(string(readFile(t, s.path+".want"))), "\n")
+			s.describe(s.text).check(t, wants...)
+			describeFile(bytes.NewReader(s.text), "-", Options{Formats: []string{s.format}}).check(t, wants...)
+		})
+	}
+}
+
+func TestEachSampleIsReadLiveToo(t *testing.T) {
+	for _, s := range samples(t) {
+		got := describeProcess(t, string(s.text), Options{Formats: []string{s.format}})
+		if len(got.values()) == 0 || got.has("failed: found no") || got.has("failed: cannot be read") {
+			t.Errorf("%s as the output of a process:\n%s", s.path, got)
+		}
+	}
+}
+
+func TestEachFormatHasASampleAndMarksThatCanBeIndexed(t *testing.T) {
+	all := samples(t)
+	for _, f := range formats {
+		if !slices.ContainsFunc(all, func(s sample) bool { return s.format == f.name }) {
+			t.Errorf("%s has no sample in testdata/%[1]s", f.name)
+		}
+		for _, mark := range f.marks {
+			if len(mark) < scan.MinIndexed {
+				t.Errorf("the mark %q of %s is shorter than %d bytes", mark, f.name, scan.MinIndexed)
+			}
+		}
+	}
+}
+
+func TestNoFormatFindsAnythingInTheSampleOfAnother(t *testing.T) {
+	for _, s := range samples(t) {
+		if s.format == keyValue.name {
+			continue
+		}
+		named := describeFile(bytes.NewReader(s.text), s.path, Options{Formats: []string{s.format}})
+		if detected := s.describe(s.text); !slices.Equal(named, detected) {
+			t.Errorf("%s named:\n%s\ndetected:\n%s", s.path, named, detected)
+		}
+	}
+}
+
+func TestEveryExpectedValueOfTheCorpusHolds(t *testing.T) {
+	corpus := testenv.Shared(t, "corpus")
+	rows := strings.Split(strings.TrimSpace(string(readFile(t, filepath.Join(corpus, "expected.tsv")))), "\n")[1:]
+	if len(rows) == 0 {
+		t.Fatal("expected.tsv has no rows")
+	}
+	for _, row := range rows {
+		cells := strings.Split(row, "\t")
+		file, metric, unitName, kind := cells[0], cells[1], cells[2], cells[3]
+		readings, _ := strconv.Atoi(cells[4]) // empty for the kind "row"
+		want, _ := unit.ParseDecimal(cells[5])
+		for _, o := range []Options{{}, {Formats: []string{filepath.Dir(file)}}} {
+			experiments, err := File(bytes.NewReader(readFile(t, filepath.Join(corpus, file))), file, o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			pools := poolsOf(experiments, metric, unitName, kind == "row")
+			if !slices.ContainsFunc(pools, func(p pool) bool {
+				return math.Abs(p.sum/float64(p.count)/want-1) < 0.001 && (kind == "row" || p.count == readings)
+			}) {
+				t.Errorf("%s, formats %v: got %+v", row, o.Formats, pools)
+			}
+		}
+	}
+}
+
+type pool struct {
+	key   string
+	sum   float64
+	count int
+}
+
+// poolsOf sums up a metric's readings, over all cases or for each.
+func poolsOf(experiments []result.Experiment, metric, unitName string, byCase bool) []pool {
+	var pools []pool
+	for _, x := range experiments {
+		for _, e := range x.Executions {
+			m := e.Runs[0].Find(metric)
+			if m == nil || e.Status != result.OK {
+				continue
+			}
+			key := map[bool]string{true: e.Case.Label()}[byCase]
+			i := slices.IndexFunc(pools, func(p pool) bool { return p.key == key })
+			if i < 0 {
+				i, pools = len(pools), append(pools, pool{key: key})
+			}
+			pools[i].sum += inUnit(m.Value, m.Unit, unitName) * float64(m.Count)
+			pools[i].count += m.Count
+		}
+	}
+	return pools
+}
+
+func TestEveryFileOfTheCorpusGivesResultsOrSaysWhyNot(t *testing.T) {
+	corpus := testenv.Shared(t, "corpus")
+	withoutResults := map[string]string{
+		"comms-logger-0.7.7.log":   "try --parse kv",
+		"zenflow-readme-table.txt": "try --parse kv",
+		"noheader-loop.csv":        "no header row",
+		"gke-g4.txt":               "has no numbers",
+	}
+	paths, _ := filepath.Glob(filepath.Join(corpus, "*", "*")) // the pattern is valid
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = File(file, path, Options{})
+		file.Close()
+		hint, barren := withoutResults[filepath.Base(path)]
+		if barren != (err != nil) || barren && (!errors.Is(err, ErrNothingFound) || !strings.Contains(err.Error(), hint)) {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
