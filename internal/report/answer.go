@@ -80,7 +80,7 @@ func (r *report) headline() page.Headline {
 		switch text := ofKind[0].kind + ", " + verdictSentence(findings); {
 		case ofKind[0].By == nil && len(findings[result.Regressed]) > 0:
 			alarming = append(alarming, text)
-		case ofKind[0].By == nil || len(findings[result.Inconclusive]) < len(ofKind):
+		case len(findings[result.Inconclusive]) < len(ofKind), len(r.Experiments) > 1:
 			decided = append(decided, text)
 		default:
 			open = append(open, text)
@@ -195,7 +195,9 @@ func (m *metric) tile() (page.Tile, bool) {
 	if tile.Detail = shown.label; !ok {
 		shown = m.rows[0]
 		tile.Label, tile.Detail = m.name, "mean of "+render.Count(shown.Runs, "run")
-		if spread := stats.Change(float64(shown.Mean), float64(shown.Mean+shown.SD)); result.Number(spread).Known() {
+		if shown.Runs == 1 && shown.Readings > 1 {
+			tile.Detail = "one run of " + render.Count(shown.Readings, "reading")
+		} else if spread := stats.Change(float64(shown.Mean), float64(shown.Mean+shown.SD)); result.Number(spread).Known() {
 			tile.Detail += ", sd " + unit.Digits(100*math.Abs(spread), 2) + "%"
 		}
 	}

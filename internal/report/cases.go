@@ -52,7 +52,7 @@ func (r *report) dotChart(m *metric) page.Table {
 func (m *metric) barChart(rows []row) page.Table {
 	axis := chart.ForBars(m.axisTitle(), m.extent(rows, false))
 	table := page.Table{
-		Title: m.name, Subtitle: sentences("One run each.", directionText(m.better)), Note: leftOut(len(m.rows), len(rows), "case"),
+		Title: m.name, Subtitle: sentences("One run of each case.", directionText(m.better)), Note: leftOut(len(m.rows), len(rows), "case"),
 		Columns: []page.Column{{Name: "Case"}, {Axis: &axis}, m.scale.column("Value", page.Numeric)},
 	}
 	repeated := slices.ContainsFunc(rows, func(row row) bool { return row.Repeated != nil })

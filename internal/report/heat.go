@@ -52,7 +52,7 @@ func (m *metric) emptyHeat(columns, lines dimension) (chart.Heat, chart.Key) {
 	heat := chart.Heat{
 		Name:        m.name + " by " + lines.name + " and " + columns.name,
 		ColumnTitle: columns.name, RowTitle: lines.name, Columns: columns.labels(), Rows: lines.labels(),
-		Weak: extent.Min, Strong: extent.Max, Log: extent.Spans(50),
+		RowsInOrder: lines.ticks() != nil, Weak: extent.Min, Strong: extent.Max, Log: extent.Spans(50),
 	}
 	if m.better == result.Lower {
 		heat.Weak, heat.Strong = heat.Strong, heat.Weak

@@ -202,7 +202,7 @@ func (r *report) trendTable(trends []trend, drawn int) page.Table {
 	table := page.Table{
 		Title: "Every series", Note: cmp.Or(leftOut(len(trends), len(shown), "row"), leftOut(len(trends), drawn, "chart")),
 		Columns: []page.Column{
-			{Name: "Case"}, {Name: "Metric"}, {Name: "Experiments", Layout: page.Numeric}, {Name: "Present level", Layout: page.Numeric},
+			{Name: "Case"}, {Name: "Metric"}, {Name: "Experiments", Layout: page.Secondary}, {Name: "Present level", Layout: page.Numeric},
 			{Name: "Last change", Layout: page.Numeric}, {Name: "Verdict"},
 		},
 	}

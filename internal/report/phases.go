@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -71,6 +72,11 @@ func (r *report) splits(names []string) []split {
 	return splits
 }
 
+// isStacked is false for a case that measures one phase alone, as those of llama-bench do.
+func (s split) isStacked() bool {
+	return len(slices.DeleteFunc(slices.Clone(s.times), math.IsNaN)) > 1
+}
+
 // drawn is the length of the bar, which a missing phase leaves shorter.
 func (s split) drawn() (length float64) {
 	for _, time := range s.times {
@@ -83,6 +89,9 @@ func (s split) drawn() (length float64) {
 
 func (r *report) phaseCharts(names []string) []page.Block {
 	all := r.splits(names)
+	if !slices.ContainsFunc(all, split.isStacked) {
+		return nil
+	}
 	splits := firstOf(all, r.limits.rows)
 	lengths := make([]float64, len(splits))
 	for i, s := range splits {

@@ -22,6 +22,15 @@ const (
 
 func (r *report) readings() page.Section {
 	metrics := slices.DeleteFunc(slices.Clone(r.metrics), func(m *metric) bool { return !slices.ContainsFunc(m.rows, hasSteps) })
+	worst := map[*metric]float64{}
+	for _, m := range metrics {
+		for _, row := range m.rows {
+			if m.judged && hasSteps(row) {
+				worst[m] = max(worst[m], spikiness(row))
+			}
+		}
+	}
+	slices.SortStableFunc(metrics, func(a, b *metric) int { return cmp.Compare(worst[b], worst[a]) })
 	return page.Section{
 		ID: "readings", Title: "Readings",
 		Intro:  "Each step of a run. Long runs are thinned to their highs and lows, so that spikes stay.",
@@ -58,6 +67,9 @@ func unevenFirst(row row) []int {
 	return runs
 }
 
+// spikiness is the unevenness of the row's most uneven run.
+func spikiness(row row) float64 { return unevenness(row.sample.Observations[unevenFirst(row)[0]]) }
+
 // readingCharts draws a chart for each case, or where there are too many, for those with the largest spikes.
 func (r *report) readingCharts(m *metric) []page.Block {
 	rows := slices.DeleteFunc(slices.Clone(m.rows), func(row row) bool { return !hasSteps(row) })
@@ -65,7 +77,7 @@ func (r *report) readingCharts(m *metric) []page.Block {
 	if len(rows) > most {
 		worst := map[*result.Summary]float64{}
 		for _, row := range rows {
-			worst[row.Summary] = unevenness(row.sample.Observations[unevenFirst(row)[0]])
+			worst[row.Summary] = spikiness(row)
 		}
 		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(worst[b.Summary], worst[a.Summary]) })
 	}
@@ -84,6 +96,9 @@ func (r *report) readingCharts(m *metric) []page.Block {
 		if shared {
 			plot.Y = chart.Linear(plot.Y.Title, extent)
 		}
+		if len(plots) == 1 {
+			plot.Height = 190
+		}
 		figures[i].Charts = []template.HTML{plot.SVG()}
 		blocks = append(blocks, figures[i])
 	}
@@ -97,7 +112,7 @@ func (r *report) readingCharts(m *metric) []page.Block {
 }
 
 func readingChart(row row) (page.Figure, chart.Plot) {
-	figure := page.Figure{Title: row.label}
+	figure := page.Figure{Title: row.Metric + " of " + row.label}
 	runs := unevenFirst(row)
 	shown := newScale(row.Unit, []float64{float64(row.Mean)}).to
 	plot := chart.Plot{Name: "Readings of " + row.Metric + " for " + row.label, Height: 130}

@@ -95,13 +95,21 @@ func newReport(in Input, results *render.Results) *report {
 }
 
 func (r *report) page() page.Page {
-	sections := []page.Section{r.answer(), r.comparisons(), r.caseCharts(), r.sweeps(), r.phases(), r.readings(), r.timelines()}
-	at := len(sections)
-	if len(r.Experiments) == 1 && r.Experiments[0].Kind == result.KindFile { // such a file was given for its history
-		at = 1
+	var sections []page.Section
+	switch {
+	case len(r.Series) > 0 && r.runsAreLone(): // then its past says more than the experiment
+		sections = []page.Section{r.history(), r.comparisons(), r.caseCharts(), r.sweeps(), r.phases(), r.readings(), r.timelines()}
+	case len(r.cases) == 1 && r.runsAreLone():
+		sections = []page.Section{r.comparisons(), r.readings(), r.phases(), r.caseCharts(), r.history()}
+	default:
+		sections = []page.Section{r.comparisons(), r.caseCharts(), r.sweeps(), r.phases(), r.readings(), r.timelines(), r.history()}
 	}
-	sections = append(slices.Insert(sections, at, r.history()), r.numbers(), r.failedRuns(), r.setup())
+	sections = slices.Concat([]page.Section{r.answer()}, sections, []page.Section{r.numbers(), r.failedRuns(), r.setup()})
 	return page.Page{Kind: "Benchmark report", Title: r.title(), Byline: r.byline(), Downloads: r.downloads(), Sections: sections}
+}
+
+func (r *report) runsAreLone() bool {
+	return !slices.ContainsFunc(r.results.Results, func(s result.Summary) bool { return s.Runs > 1 })
 }
 
 func (r *report) title() string {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -126,5 +127,31 @@ func TestExtremeValuesPutNoNonsenseOnThePage(t *testing.T) {
 				t.Errorf("%v: %s has %q", values, id, found)
 			}
 		}
+	}
+}
+
+func TestCasesOfOnePhaseEachHaveNothingToStack(t *testing.T) {
+	page := rendered(t, only(experiment([]result.Case{caseOf("pp"), caseOf("tg")}, 1, func(c result.Case, _ int) []result.Measurement {
+		return []result.Measurement{result.Single(map[string]result.Metric{"pp": prefill, "tg": generation}[c.Benchmark], 1)}
+	})))
+	if got := sectionsOf(page); strings.Contains(got, "phases") {
+		t.Errorf("the page has %s", got)
+	}
+}
+
+func TestASweepOfManyLinesHasEachInAChartWhereItsLookIsItsOwn(t *testing.T) {
+	var cases []result.Case
+	for i := range 9 * 8 {
+		cases = append(cases, caseOf("mm", "size", strconv.Itoa(2+i%9), "kernel", "k"+strconv.Itoa(i/9)))
+	}
+	sweep := markupOf(rendered(t, only(experiment(cases, 1, func(result.Case, int) []result.Measurement {
+		return []result.Measurement{result.Single(tps, 1)}
+	}))), "sweep")
+	var lines []int
+	for _, figure := range strings.Split(sweep, "<figure")[1:] {
+		lines = append(lines, strings.Count(figure, `<path class="line `))
+	}
+	if !slices.Equal(lines, []int{4, 4, 0}) { // the last is the heat map
+		t.Errorf("the charts have %v lines", lines)
 	}
 }

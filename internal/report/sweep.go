@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
 
 	"steadybench/internal/report/chart"
@@ -30,7 +29,7 @@ func (r *report) effects() []page.Block {
 	tones := map[result.Weight]page.Tone{result.Matters: page.Caution, result.Negligible: page.Neutral, result.Unclear: page.Unsure}
 	table := page.Table{
 		Title: "Which parameters matter", Subtitle: "Each one's largest effect, all else being equal.",
-		Columns: []page.Column{{Name: "Parameter"}, {Name: "Verdict"}, {Name: "Metric"}, {Name: "Step"}, {Name: "Change", Layout: page.Numeric}},
+		Columns: []page.Column{{Name: "Parameter"}, {Name: "Verdict"}, {Name: "Metric"}, {Name: "Step", Layout: page.Secondary}, {Name: "Change", Layout: page.Numeric}},
 	}
 	for _, e := range effects {
 		table.Rows = append(table.Rows, []page.Cell{
@@ -43,10 +42,10 @@ func (r *report) effects() []page.Block {
 }
 
 func (r *report) comparedParameter() string {
-	if len(r.Experiments) == 0 {
-		return ""
+	if i := slices.IndexFunc(r.judged, func(j judgement) bool { return j.By != nil }); i >= 0 {
+		return *r.judged[i].By
 	}
-	return r.Experiments[len(r.Experiments)-1].By
+	return ""
 }
 
 // independentDimensions lists what varies among the rows, the best for an axis first, and without
@@ -96,76 +95,6 @@ func (d dimension) ticks() []chart.Tick {
 	return ticks
 }
 
-// sweepAxis is logarithmic for values that grow by factors, as 1, 4, 16, 64 do.
-func sweepAxis(d dimension) chart.Axis {
-	ticks := d.ticks()
-	first, middle, last := ticks[0].At, ticks[(len(ticks)-1)/2].At, ticks[len(ticks)-1].At
-	for i, tick := range ticks {
-		if len(tick.Label) > 5 {
-			ticks[i].Label = chart.Compact(tick.At)
-		}
-	}
-	return chart.Over(d.name, ticks, first > 0 && last >= 16*first && middle < last/3 && len(ticks) > 2)
-}
-
-// lineCharts draws the metric over its first numeric parameter: a line for each setting of the
-// others, spread over several charts where one would be a tangle.
-func (r *report) lineCharts(m *metric, dims namer) []page.Block {
-	if len(dims) == 0 || dims[0].ticks() == nil {
-		return nil
-	}
-	x := dims[0]
-	rows := havingAll(m.rows, namer{x})
-	var lineDims, panelDims namer
-	for _, d := range dims[1:] {
-		if wider := append(slices.Clone(lineDims), d); len(groupRows(rows, wider)) <= chart.Styles {
-			lineDims = wider
-		} else {
-			panelDims = append(panelDims, d)
-		}
-	}
-	styles := map[string]chart.Style{}
-	for i, line := range groupRows(rows, lineDims) {
-		styles[lineDims.key(line[0].Case)] = chart.Nth(i)
-	}
-	plot := chart.Plot{Name: m.name + " over " + x.name, X: sweepAxis(x), Y: chart.Fitted(m.axisTitle(), m.extent(rows, false)), Height: 220}
-	return r.panels(groupRows(rows, panelDims), func(panel []row) page.Figure {
-		figure := page.Figure{Title: plot.Name, Subtitle: sentences(sentence(panelDims.describe(panel[0].Case)), directionText(m.better))}
-		plot.Series = nil
-		lines := groupRows(panel, lineDims)
-		for i, line := range lines {
-			style := styles[lineDims.key(line[0].Case)]
-			series := m.line(style, x.name, line)
-			if hasIntervals(panel) {
-				series.Nudge = (float64(i) - float64(len(lines)-1)/2) * min(0.016, 0.05/float64(len(lines)))
-			}
-			plot.Series = append(plot.Series, series)
-			if len(lineDims) > 0 {
-				figure.Keys = append(figure.Keys, chart.LineKey(style, lineDims.label(line[0].Case)))
-			}
-		}
-		if hasIntervals(panel) {
-			figure.Note = "Marks are means, and the bars behind them 95% intervals."
-		}
-		figure.Note = sentences(figure.Note, gapsIn(panel))
-		figure.Charts = []template.HTML{plot.SVG()}
-		return figure
-	})
-}
-
-// gapsIn names the cases that a line has no mark for.
-func gapsIn(rows []row) string {
-	failed := slices.DeleteFunc(slices.Clone(rows), func(row row) bool { return row.Runs > 0 || row.Failed == 0 })
-	if len(failed) == 0 {
-		return ""
-	}
-	return "Every run failed for " + nameSome(distinct(failed, func(row row) string { return row.label }), 3) + "."
-}
-
-func hasIntervals(rows []row) bool {
-	return slices.ContainsFunc(rows, func(row row) bool { return row.CI != nil })
-}
-
 // panels draws a figure for each group, within the limit. The group with the best case comes first
 // where some must be left out.
 func (r *report) panels(groups [][]row, draw func([]row) page.Figure) []page.Block {
@@ -183,20 +112,6 @@ func (r *report) panels(groups [][]row, draw func([]row) page.Figure) []page.Blo
 		blocks = append(blocks, figure)
 	}
 	return blocks
-}
-
-func (m *metric) line(style chart.Style, parameter string, rows []row) chart.Series {
-	points := make([]chart.Point, len(rows))
-	for i, row := range rows {
-		value, _ := row.Lookup(parameter)
-		x, _ := unit.ParseDecimal(value) // its dimension has ticks
-		points[i] = chart.Point{X: x, Y: m.scale.of(float64(row.Mean)), Interval: m.scale.interval(row.CI), Tip: m.tip(row)}
-	}
-	slices.SortStableFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
-	if len(points) <= 40 {
-		return chart.Series{Style: style, Line: points, Marks: points}
-	}
-	return chart.Series{Style: style, Line: chart.Sparse(points, 300), Spots: chart.Sparse(points, 60)}
 }
 
 // havingAll keeps the rows that have a value for each of the dimensions.

@@ -38,7 +38,9 @@ func (e *Extent) AddNear(core Extent, interval *[2]float64) {
 	}
 	slack := (core.Max - core.Min) / 2
 	low := max(interval[0], core.Min-slack)
-	if core.Min >= 0 {
+	if core.Spans(logRatio) { // where a little less would cost a whole decade
+		low = core.Min
+	} else if core.Min >= 0 {
 		low = max(low, core.Min/2)
 	}
 	e.Add(low, min(interval[1], core.Max+slack))
@@ -116,10 +118,13 @@ func roundStep(low, high, steps float64) float64 {
 	return 20 * magnitude
 }
 
+// logRatio is the ratio of values beyond which a linear axis would crush the smaller ones.
+const logRatio = 50
+
 // Fitted is Linear, from zero where that costs little room, or logarithmic where the smaller values
 // would otherwise be crushed.
 func Fitted(title string, e Extent) Axis {
-	if e.Spans(50) && e.Max < 1e200 && e.Min > 1e-200 {
+	if e.Spans(logRatio) && e.Max < 1e200 && e.Min > 1e-200 {
 		return logarithmic(title, e)
 	}
 	if e.Spans(2.5) {

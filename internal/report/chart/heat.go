@@ -19,6 +19,7 @@ type Heat struct {
 	Name                  string
 	ColumnTitle, RowTitle string
 	Columns, Rows         []string
+	RowsInOrder           bool // they are rising numbers
 	Cells                 []Cell
 	// Weak and Strong are the values of the palest and the deepest colour, in either order.
 	Weak, Strong float64
@@ -34,13 +35,13 @@ const (
 
 // SVG draws the heat map.
 func (h Heat) SVG() template.HTML {
-	rowHeight := min(114, max(22, math.Floor(228/float64(len(h.Rows)))))
+	rowHeight := h.rowHeight()
 	bottom := heatTop + rowHeight*float64(len(h.Rows))
 	var c canvas
 	gutter := c.open(h.Name, min(longest(h.Rows), heatLabelWidth), bottom+plotBottom)
 	c.text("name", short(float64(-gutter)), 12, clip(h.RowTitle, 48))
-	for i, label := range h.Rows {
-		c.text("end", "-8", heatTop+rowHeight*(float64(i)+0.5)+4, clip(label, heatLabelWidth))
+	for i := 0; i < len(h.Rows); i += int(math.Ceil(14 / rowHeight)) {
+		c.text("end", "-8", heatTop+rowHeight*(float64(i)+0.5)+4, clip(h.Rows[i], heatLabelWidth))
 	}
 	width := 1 / float64(len(h.Columns))
 	room := min(longest(h.Columns), 12) + 1
@@ -56,6 +57,17 @@ func (h Heat) SVG() template.HTML {
 	return c.html()
 }
 
+// rowHeight makes a few rows as tall as the line chart beside them, and many at most twice that.
+// Names need a label each, where numbers can do with some.
+func (h Heat) rowHeight() float64 {
+	const plot, labelled, thinnest = 228, 22, 6
+	rows := float64(len(h.Rows))
+	if h.RowsInOrder && labelled*rows > 2*plot {
+		return max(thinnest, math.Floor(2*plot/rows))
+	}
+	return max(labelled, math.Floor(plot/max(2, rows)))
+}
+
 func (h Heat) drawCell(c *canvas, cell Cell, width, height float64) {
 	x, y := width*float64(cell.Column), heatTop+height*float64(cell.Row)
 	class, label := "none", "middle"
@@ -67,7 +79,7 @@ func (h Heat) drawCell(c *canvas, cell Cell, width, height float64) {
 	c.add(`<rect class="cell %s" x="%s" y="%s" width="%s" height="%s">%s</rect>`, class, percent(x), short(y), percent(width), short(height), title(cell.Tip))
 	text := cell.Label
 	switch {
-	case len(h.Columns) > 10:
+	case len(h.Columns) > 10, height < 14:
 		text = ""
 	case len(h.Columns) > 7 && !cell.Best:
 		label += " roomy"

@@ -41,12 +41,13 @@ function matches(row, terms) {
 function addFilter(table) {
   const rows = [...table.tBodies[0].rows];
   const input = make("input", { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
-  const count = make("small", { role: "status" });
+  const total = rows.length > 20 ? `${rows.length} rows` : ""; // more than its box shows at once
+  const count = make("small", { role: "status", textContent: total });
   input.oninput = () => {
     const terms = input.value.toLowerCase().split(/\s+/).filter(Boolean);
     const shown = new Set(rows.filter(row => matches(row, terms)));
     for (const row of rows) row.hidden = !shown.has(row);
-    count.textContent = terms.length ? `${shown.size} of ${rows.length} rows` : "";
+    count.textContent = terms.length ? `${shown.size} of ${rows.length} rows` : total;
   };
   const box = make("div", { className: "filter" });
   box.append(input, count);

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"steadybench/internal/render"
+	"steadybench/internal/report/chart"
+	"steadybench/internal/report/page"
+	"steadybench/internal/result"
+	"steadybench/internal/unit"
+)
+
+var (
+	verdictOrder = []result.Verdict{result.Regressed, result.Improved, result.Changed, result.Inconclusive, result.Same}
+	verdictTones = map[result.Verdict]page.Tone{
+		result.Improved: page.Good, result.Regressed: page.Bad, result.Changed: page.Caution,
+		result.Same: page.Neutral, result.Inconclusive: page.Unsure,
+	}
+	verdictStyles = map[result.Verdict]chart.Style{
+		result.Improved: chart.Good, result.Regressed: chart.Bad, result.Changed: chart.Caution,
+		result.Same: chart.Neutral, result.Inconclusive: chart.Faint,
+	}
+)
+
+// judgement is a comparison with its label, and the title of its kind.
+type judgement struct {
+	*result.Comparison
+	label, kind string
+}
+
+func judgements(set Comparisons) []judgement {
+	apart := func(c result.Comparison) result.Case { return onMachine(c.Case, c.Machine) }
+	names := newNamer(set.Comparisons, apart)
+	all := make([]judgement, len(set.Comparisons))
+	for i := range set.Comparisons {
+		c := &set.Comparisons[i]
+		all[i] = judgement{c, names.label(apart(*c)), set.Title}
+		if c.By != nil {
+			step := displayValue(*c.By, c.Base.Label) + " → " + displayValue(*c.By, c.New.Label)
+			if *c.By != result.BenchmarkName {
+				step = *c.By + " " + step
+			}
+			all[i].label = strings.TrimPrefix(names.without(*c.By).describe(c.Case)+" · "+step, " · ")
+		}
+	}
+	return all
+}
+
+func (j judgement) fromTo() string {
+	return unit.Format(float64(j.Base.Mean), j.Unit) + " → " + unit.Format(float64(j.New.Mean), j.Unit)
+}
+
+// change is in the metric's unit where there is no percentage, as from a base of zero.
+func (j judgement) change() string {
+	if difference := float64(j.Difference); !j.ChangePct.Known() && j.Difference.Known() {
+		return signed(difference, unit.Format(math.Abs(difference), j.Unit))
+	}
+	return percentText(float64(j.ChangePct))
+}
+
+func (j judgement) intervalText() string {
+	if j.CIPct == nil {
+		return unit.Absent
+	}
+	return percentText(j.CIPct[0]) + " to " + percentText(j.CIPct[1])
+}
+
+// percentText is the terminal's figure, with a true minus sign.
+func percentText(pct float64) string {
+	text := render.Percent(result.Number(pct))
+	if size, negative := strings.CutPrefix(text, "-"); negative {
+		return "−" + size
+	}
+	return text
+}
+
+func signed(v float64, size string) string {
+	if v < 0 {
+		return "−" + size
+	}
+	return "+" + size
+}
+
+func (j judgement) verdictCell() page.Cell {
+	cell := page.Cell{Text: string(j.Verdict), Tone: verdictTones[j.Verdict]}
+	if j.Verdict.Significant() && j.Small() {
+		cell.Detail = "· within the margin"
+	} else if j.RunsNeeded != nil {
+		cell.Detail = fmt.Sprintf("· needs ~%d runs", *j.RunsNeeded)
+	}
+	return cell
+}
+
+func (j judgement) intervalWidth() float64 {
+	if j.CIPct == nil {
+		return math.NaN()
+	}
+	return j.CIPct[1] - j.CIPct[0]
+}
+
+func (j judgement) tip() string {
+	runs := fmt.Sprintf("%d and %d runs", j.Base.Runs, j.New.Runs)
+	if j.Paired {
+		runs += ", paired"
+	}
+	if j.PAdjusted.Known() {
+		runs += fmt.Sprintf(", adjusted p = %.2g", float64(j.PAdjusted))
+	}
+	return strings.Join([]string{j.change() + ", " + string(j.Verdict), j.fromTo(), "interval " + j.intervalText(), runs}, "\n")
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"html/template"
+	"slices"
+	"strconv"
+
+	"steadybench/internal/report/chart"
+	"steadybench/internal/report/page"
+	"steadybench/internal/unit"
+)
+
+// mostMarks is how many points of a line can each have a mark.
+const mostMarks = 40
+
+// sweepAxis is logarithmic for values that grow by factors, as 1, 4, 16, 64 do.
+func sweepAxis(d dimension) chart.Axis {
+	ticks := d.ticks()
+	first, middle, last := ticks[0].At, ticks[(len(ticks)-1)/2].At, ticks[len(ticks)-1].At
+	for i, tick := range ticks {
+		if len(tick.Label) > 5 {
+			ticks[i].Label = chart.Compact(tick.At)
+		}
+	}
+	log := first > 0 && last >= 16*first && middle < last/3 && len(ticks) > 2
+	if !log && len(ticks) > 12 { // too many to label, and a choice of them would look arbitrary
+		return chart.Linear(d.name, chart.Extent{Min: first, Max: last})
+	}
+	return chart.Over(d.name, ticks, log)
+}
+
+// lineCharts draws the metric over its first numeric parameter: a line for each setting of the
+// others, spread over several charts where one would be a tangle.
+func (r *report) lineCharts(m *metric, dims namer) []page.Block {
+	if len(dims) == 0 || dims[0].ticks() == nil {
+		return nil
+	}
+	x := dims[0]
+	rows := havingAll(m.rows, namer{x})
+	var lineDims, panelDims namer
+	for _, d := range dims[1:] {
+		if wider := append(slices.Clone(lineDims), d); len(lineDims) == 0 || len(groupRows(rows, wider)) <= chart.Styles {
+			lineDims = wider
+		} else {
+			panelDims = append(panelDims, d)
+		}
+	}
+	// Too many lines are dealt out like cards, so that those of one chart lie well apart.
+	allLines := groupRows(rows, lineDims)
+	hands, ranks := (len(allLines)+chart.Styles-1)/chart.Styles, map[string]int{}
+	for i, line := range allLines {
+		ranks[lineDims.key(line[0].Case)] = i
+	}
+	panels := groupBy(rows, func(row row) string {
+		return strconv.Itoa(ranks[lineDims.key(row.Case)]%hands) + " " + panelDims.key(row.Case)
+	})
+	plot := chart.Plot{Name: m.name + " over " + x.name, X: sweepAxis(x), Y: chart.Fitted(m.axisTitle(), m.extent(rows, false)), Height: 220}
+	return r.panels(panels, func(panel []row) page.Figure {
+		figure := page.Figure{Title: plot.Name, Subtitle: sentences(sentence(panelDims.describe(panel[0].Case)), directionText(m.better))}
+		plot.Series = nil
+		lines := groupRows(panel, lineDims)
+		for i, line := range lines {
+			style := chart.Nth(ranks[lineDims.key(line[0].Case)] / hands)
+			series := m.line(style, x.name, line)
+			if hasIntervals(panel) && len(x.values) <= 8 { // among more, a nudge would pass for another value
+				series.Nudge = (float64(i) - float64(len(lines)-1)/2) * min(0.016, 0.05/float64(len(lines)))
+			}
+			plot.Series = append(plot.Series, series)
+			if len(lineDims) > 0 {
+				figure.Keys = append(figure.Keys, chart.LineKey(style, lineDims.label(line[0].Case)))
+			}
+		}
+		if hasIntervals(panel) && len(plot.Series[0].Marks) > 0 {
+			figure.Note = "Marks are means, and the bars behind them 95% intervals."
+		}
+		figure.Note = sentences(figure.Note, gapsIn(panel))
+		figure.Charts = []template.HTML{plot.SVG()}
+		return figure
+	})
+}
+
+// gapsIn names the cases that a line has no mark for.
+func gapsIn(rows []row) string {
+	failed := slices.DeleteFunc(slices.Clone(rows), func(row row) bool { return row.Runs > 0 || row.Failed == 0 })
+	if len(failed) == 0 {
+		return ""
+	}
+	return "Every run failed for " + nameSome(distinct(failed, func(row row) string { return row.label }), 3) + "."
+}
+
+func hasIntervals(rows []row) bool {
+	return slices.ContainsFunc(rows, func(row row) bool { return row.CI != nil })
+}
+
+func (m *metric) line(style chart.Style, parameter string, rows []row) chart.Series {
+	points := make([]chart.Point, len(rows))
+	for i, row := range rows {
+		value, _ := row.Lookup(parameter)
+		x, _ := unit.ParseDecimal(value) // its dimension has ticks
+		points[i] = chart.Point{X: x, Y: m.scale.of(float64(row.Mean)), Interval: m.scale.interval(row.CI), Tip: m.tip(row)}
+	}
+	slices.SortStableFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
+	if len(points) <= mostMarks {
+		return chart.Series{Style: style, Line: points, Marks: points}
+	}
+	return chart.Series{Style: style, Line: chart.Sparse(points, 300), Spots: chart.Sparse(points, 60)}
+}
