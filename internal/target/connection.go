@@ -22,9 +22,9 @@ var remoteFunctions string
 // heartbeat is how often we check that a target still answers, and so tell it that we are still here.
 var heartbeat = 5 * time.Second
 
-// leaseSeconds is how long a phone waits for a heartbeat before it tidies up and frees its lock. Over
-// Wi-Fi it may never learn otherwise that we are gone.
-const leaseSeconds = "40"
+// lease is how long a target waits for a heartbeat before it tidies up and frees its lock. When a
+// network fails, it may not learn otherwise for hours that we are gone.
+var lease = 40 * time.Second
 
 // transport is what differs between adb and ssh.
 type transport interface {
@@ -54,14 +54,14 @@ type connection struct {
 	worker     *session // nil until it is needed
 }
 
-func connect(ctx context.Context, t transport, lease bool) (*connection, error) {
+func connect(ctx context.Context, t transport) (*connection, error) {
 	keeper, err := startSession(t.shell(true))
 	if err != nil {
 		return nil, err
 	}
 	c := &connection{transport: t, keeper: keeper}
 	c.alive, c.lose = context.WithCancelCause(context.Background())
-	if err := c.greet(ctx, lease); err != nil {
+	if err := c.greet(ctx); err != nil {
 		c.close()
 		return nil, err
 	}
@@ -70,20 +70,17 @@ func connect(ctx context.Context, t transport, lease bool) (*connection, error) 
 }
 
 // greet sets the keeper up. From then on it takes its requests as single lines.
-func (c *connection) greet(ctx context.Context, lease bool) error {
+func (c *connection) greet(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, askLimit, silence(askLimit))
 	defer cancel()
-	read := "read -r"
-	if lease {
-		read += " -t " + leaseSeconds
-	}
 	var said strings.Builder
 	code, err := c.keeper.call(ctx, request{
 		script: tidyFunction + remoteFunctions + c.transport.places() + ` && dir=${scratch%/}/steadybench-` + rand.Text()[:12] + ` &&
 			mkdir -m 700 "$dir" && echo $$ >"$dir/keeper" && trap 'tidy "$dir"' EXIT && trap exit HUP TERM PIPE &&
 			printf '%s\n' "dir=$dir" "home=$PWD" "state=$state" && describe`,
 		output: &said, manner: inShell,
-		then: `while ` + read + ` line; do eval "$line"; done; exit`,
+		// dash cannot read with a time limit.
+		then: fmt.Sprintf(`lease="-t %.0f"; echo | read $lease line 2>/dev/null || lease=; while read -r $lease line; do eval "$line"; done; exit`, lease.Seconds()),
 	})
 	if err != nil {
 		return err

@@ -11,3 +11,10 @@ func Hurry(tb testing.TB, limit time.Duration) {
 	askLimit, heartbeat = limit, limit/10
 	tb.Cleanup(func() { askLimit, heartbeat = usualLimit, usualHeartbeat })
 }
+
+// ShortenLease makes targets give up sooner on a harness that has fallen silent.
+func ShortenLease(tb testing.TB, limit time.Duration) {
+	usualLease, usualHeartbeat := lease, heartbeat
+	lease, heartbeat = limit, limit/10
+	tb.Cleanup(func() { lease, heartbeat = usualLease, usualHeartbeat })
+}

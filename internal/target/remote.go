@@ -31,7 +31,7 @@ type remote struct {
 func openRemote(ctx context.Context, name string, t transport) (Target, error) {
 	r := &remote{name: name, transport: t}
 	var err error
-	if r.connection, err = connect(ctx, t, IsPhone(name)); err != nil {
+	if r.connection, err = connect(ctx, t); err != nil {
 		if lost := new(lostError); errors.As(err, lost) {
 			err = unreachable(lost.cause)
 		}
@@ -54,7 +54,7 @@ func (r *remote) Ping(ctx context.Context) error {
 		return nil
 	}
 	earlier.close()
-	fresh, err := connect(ctx, r.transport, IsPhone(r.name))
+	fresh, err := connect(ctx, r.transport)
 	if err != nil {
 		return err
 	}

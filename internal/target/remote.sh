@@ -77,7 +77,7 @@ describe() {
 	echo "boot=$(cat /proc/sys/kernel/random/boot_id)"
 	for tool in sh setsid taskset perl; do echo "$tool=$(program $tool)"; done
 	timer=$(program time) && "$timer" -v true >/dev/null && echo "time=$timer"
-	echo "epoch=$EPOCHREALTIME"
+	sh -c 'echo "epoch=$EPOCHREALTIME"'
 	echo "date=$(date +%N)"
 	printf 'bytes=\r:\n'
 } 2>/dev/null

@@ -76,6 +76,33 @@ func TestAPhoneThatFallsSilentIsLost(t *testing.T) {
 	})
 }
 
+// Stopped clients keep their connections open and say nothing, as a failed network does.
+func TestATargetTidiesUpAndUnlocksWhenWeFallSilent(t *testing.T) {
+	fallSilent := func(t *testing.T, spec, clients string) {
+		target.ShortenLease(t, 4*time.Second)
+		s := open(t, spec)
+		s.must(s.target.Lock(t.Context()))
+		_, err := s.target.Start(t.Context(), target.Command{Args: []string{"sleep", "603"}})
+		s.must(err)
+		rig.Eventually(t, "the service runs", func() bool { return rig.Processes("sleep 603") != nil })
+		for _, pid := range rig.Processes(clients) {
+			s.must(syscall.Kill(pid, syscall.SIGSTOP))
+			defer syscall.Kill(pid, syscall.SIGCONT) //nolint:errcheck // it may have been ended by then
+		}
+		rig.Eventually(t, "the service is gone", func() bool { return rig.Processes("sleep 603") == nil })
+		s.must(open(t, spec).target.Lock(t.Context()))
+	}
+	rig.Parallel(t)
+	t.Run("adb", func(t *testing.T) {
+		rig.Parallel(t)
+		rig.WithPhone(t, func(phone rig.Phone) { fallSilent(t, phone.Target, "adb -s") })
+	})
+	t.Run("ssh", func(t *testing.T) {
+		rig.Parallel(t)
+		rig.WithSSH(t, func(server rig.Server) { fallSilent(t, server.Target, "ssh -T") })
+	})
+}
+
 func TestASensorThatNeverAnswersIsAnErrorAndIsNotLeftRunning(t *testing.T) {
 	rig.Parallel(t)
 	rig.WithPhone(t, func(phone rig.Phone) {

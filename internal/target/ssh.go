@@ -51,8 +51,15 @@ func (s ssh) args(first bool, command string) []string {
 	return slices.Concat(sshOptions, sharing, []string{"--", s.host, command})
 }
 
-// shell says no more than any login shell understands, be it csh or fish.
-func (s ssh) shell(first bool) *exec.Cmd { return exec.Command("ssh", s.args(first, "exec sh")...) }
+// shell says no more than any login shell understands, be it csh or fish. The first is bash where
+// there is one, because that can give up waiting for a heartbeat.
+func (s ssh) shell(first bool) *exec.Cmd {
+	command := "exec sh"
+	if first {
+		command += ` -c 'command -v bash >/dev/null && exec bash --posix; exec sh'`
+	}
+	return exec.Command("ssh", s.args(first, command)...)
+}
 
 func (s ssh) push(ctx context.Context, from *os.File, to string) (*exec.Cmd, error) {
 	cat := exec.CommandContext(ctx, "ssh", s.args(false, "cat >"+shell.Quote(to))...)
