@@ -82,6 +82,17 @@ func (r run) find(metric *result.Summary) (value, bool) {
 	return value{}, false
 }
 
+// sensorOfFailure returns a reading that is in no sample, and may say why the run failed.
+func (r run) sensorOfFailure(metric *result.Summary) *result.Measurement {
+	if r.Status == result.OK || metric.Role != result.Sensor || r.Own() == nil {
+		return nil
+	}
+	if m := r.Own().Find(metric.Metric); m != nil && m.Unit == metric.Unit {
+		return m
+	}
+	return nil
+}
+
 // haveRounds reports whether the round tells each case's runs apart.
 func haveRounds(runs []run) bool {
 	for i, r := range runs {
@@ -132,6 +143,8 @@ func (r *Results) writeRuns(p *page) {
 			values[i] = float64(result.Missing())
 			if v, ok := run.find(metric); ok {
 				values[i] = v.Value
+			} else if m := run.sensorOfFailure(metric); m != nil {
+				values[i] = m.Value
 			}
 		}
 		s.blocks = append(s.blocks, valueBlock(metric, values))
