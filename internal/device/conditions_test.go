@@ -68,6 +68,15 @@ func TestAConditionThatCannotBeSetStopsTheSweepAndSaysWhy(t *testing.T) {
 	})
 }
 
+func TestAGovernorThatIsTakenBackIsNotedAndSetAgain(t *testing.T) {
+	onPhone(t, func(d desk, _ rig.Phone) {
+		d.run(0, "-r", "2", "--governor", "performance", "-c", "cat "+rig.SecondGovernor+" >>seen; echo powersave >"+rig.SecondGovernor).
+			Says("changed the governor of CPUs 1 from performance to powersave")
+		d.expectFile("seen", "performance\nperformance")
+		d.expectGovernors(rig.OwnGovernors)
+	})
+}
+
 func TestWithoutRootTheGovernorIsRefusedAndTheRestWorks(t *testing.T) {
 	onPhone(t, func(d desk, phone rig.Phone) {
 		d.Env = append(d.Env, "PATH="+phone.WithoutRoot()+":"+os.Getenv("PATH"))
@@ -83,7 +92,9 @@ func TestARunWaitsUntilTheDeviceIsCoolButNotForEver(t *testing.T) {
 		d.expectValues(d.run(0, "-r", "1", "-c", "true", "--cool-to", "40", "--cool-wait", "100ms").Says("cpu-0-0 did not cool to 40 °C within 100ms"), "start_temp", 55)
 
 		sweep := d.StartCommand(d.Shell("steadybench run --target adb --format json -r 1 -c true --cool-to 40 2>said"))
-		rig.Eventually(t, "the run waits", func() bool { return strings.Contains(d.Read("said"), "waiting for cpu-0-0 to cool from 55.0 to 40 °C") })
+		rig.Eventually(t, "the run waits", func() bool {
+			return strings.Contains(d.Read("said"), "waiting for cpu-0-0 to cool from 55.0 to 40 °C")
+		})
 		phone.Heat(39.5)
 		d.expectValues(sweep.Finish().Exits(0), "start_temp", 39.5)
 	})
@@ -115,6 +126,13 @@ func TestANoteSaysThatAPhoneSlowedAsItWarmed(t *testing.T) {
 		d.expectValues(ran, "end_temp", 40, 45, 50, 55, 60)
 		d.expectFacts(ran, map[string]string{"machine": "Rig Phone (RIG0)", "android": "15", "governor": "schedutil, walt"})
 		d.Run(0, "table", "@latest").Says(note)
+	})
+}
+
+func TestAFailedRunStillShowsItsSensors(t *testing.T) {
+	onPhone(t, func(d desk, _ rig.Phone) {
+		d.run(3, "-r", "2", "-c", "[ {run} = 1 ] || { echo 97500 >"+rig.CPUTemperature+"; exit 1; }")
+		d.Run(0, "table", "@latest", "--per-run").Prints("97.5")
 	})
 }
 

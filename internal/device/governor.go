@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"steadybench/internal/lazy"
 	"steadybench/internal/shell"
 	"steadybench/internal/target"
 )
@@ -18,15 +17,11 @@ const noFrequencyControl = "it has no CPU frequency control (usual in virtual ma
 
 // governors is what we have done to the device's governors.
 type governors struct {
-	current  string            // what we set on every policy; empty when we have not
-	original map[string]string // each policy's own; nil unless the device holds a record of them
-	writable bool
+	current   string            // what we set on every policy; empty when we have not
+	original  map[string]string // each policy's own; nil unless the device holds a record of them
+	writable  bool
+	overruled bool // something else has changed one since we set it
 }
-
-// recordLine is one policy's entry in the record that is kept on the target.
-var recordLine = lazy.Regexp(`(?m)^(policy\d+) ([\w-]+)$`)
-
-func (d *Device) recordPath() string { return d.target.StateDir() + "/governors" }
 
 func governorPath(policy string) string { return policyDir + policy + "/scaling_governor" }
 
@@ -68,10 +63,10 @@ func (d *Device) checkWritable(ctx context.Context) error {
 
 // applyGovernor sets every online policy, or with no governor gives each its own back.
 func (d *Device) applyGovernor(ctx context.Context, governor string) error {
-	if governor == d.governors.current {
+	if governor == d.governors.current && !d.governors.overruled {
 		return nil
 	}
-	d.governors.current = ""
+	d.governors.current, d.governors.overruled = "", false
 	if governor == "" {
 		return d.writeGovernors(ctx, d.governors.original)
 	}
@@ -88,36 +83,6 @@ func (d *Device) applyGovernor(ctx context.Context, governor string) error {
 	}
 	d.governors.current = governor
 	return nil
-}
-
-// recordGovernors saves each policy's own governor on the target, before any is changed.
-func (d *Device) recordGovernors(ctx context.Context) error {
-	if d.governors.original != nil {
-		return nil
-	}
-	if err := d.lock(ctx); err != nil {
-		return err
-	}
-	// A sweep that ran beside us may have been killed since we looked.
-	if err := d.restoreRecorded(ctx); err != nil {
-		return err
-	}
-	files, err := d.target.ReadFiles(ctx, []string{governorPath("policy*")})
-	if err != nil {
-		return err
-	}
-	original := map[string]string{}
-	lines := []string{"boot " + d.identity.bootID}
-	for _, p := range d.cpu.policies {
-		original[p.name] = cmp.Or(files[governorPath(p.name)], p.governor)
-		lines = append(lines, p.name+" "+original[p.name])
-	}
-	record := shell.Quote(d.recordPath())
-	err = d.do(ctx, "cannot record the present governors", fmt.Sprintf(`printf '%%s\n' %s >%s.new && mv -f %[2]s.new %[2]s`, shell.Join(lines...), record))
-	if err == nil {
-		d.governors.original = original
-	}
-	return err
 }
 
 // writeGovernors sets the policies and reads them back. It tries them all, whichever fail.
@@ -146,72 +111,11 @@ func (d *Device) writeGovernors(ctx context.Context, wanted map[string]string) e
 
 // restoreGovernors gives each policy its own governor back. The record stays until that has worked.
 func (d *Device) restoreGovernors(ctx context.Context) error {
-	d.governors.current = ""
+	d.governors.current, d.governors.overruled = "", false
 	if err := d.writeGovernors(ctx, d.governors.original); err != nil {
 		return err
 	}
 	d.governors.original = nil
-	return d.removeRecord(ctx)
-}
-
-func (d *Device) removeRecord(ctx context.Context) error {
-	return d.do(ctx, "cannot remove the record of the governors", "rm -f "+shell.Quote(d.recordPath()))
-}
-
-// restoreAbandoned undoes what a killed sweep left, unless its sweep is still running. A failure is
-// only a note: it must not keep a user without root from measuring.
-func (d *Device) restoreAbandoned(ctx context.Context) error {
-	original, err := d.readRecord(ctx)
-	if err != nil || original == nil {
-		return err
-	}
-	if err = d.target.Lock(ctx); err == nil {
-		err = d.restoreRecorded(ctx)
-	}
-	switch {
-	case isFatal(ctx, err):
-		return err
-	case errors.Is(err, target.ErrBusy):
-		d.notes.Add("another sweep is running on " + d.target.Name() + " and controls its governor; its load affects these results")
-	case err != nil:
-		d.notes.Add(err.Error())
-	}
-	if target.IsPhone(d.target.Name()) {
-		return nil
-	}
-	return d.target.Unlock(ctx)
-}
-
-// readRecord returns the recorded governor of each policy, or nil. A record from before a restart,
-// which has reset them, counts for nothing.
-func (d *Device) readRecord(ctx context.Context) (original map[string]string, err error) {
-	files, err := d.target.ReadFiles(ctx, []string{d.recordPath()})
-	first, rest, _ := strings.Cut(files[d.recordPath()], "\n")
-	if err != nil || strings.TrimSpace(strings.TrimPrefix(first, "boot")) != d.identity.bootID {
-		return nil, err
-	}
-	for _, match := range recordLine().FindAllStringSubmatch(rest, -1) {
-		if original == nil {
-			original = map[string]string{}
-		}
-		original[match[1]] = match[2]
-	}
-	return original, nil
-}
-
-// restoreRecorded acts on a record that is not ours. The caller holds the lock.
-func (d *Device) restoreRecorded(ctx context.Context) error {
-	original, err := d.readRecord(ctx)
-	if err != nil || original == nil {
-		return err
-	}
-	if err := d.writeGovernors(ctx, original); err != nil {
-		return fmt.Errorf("cannot put back the governors that an earlier sweep left changed, which %s lists: %w", d.recordPath(), err)
-	}
-	for _, p := range d.cpu.policies {
-		p.governor = cmp.Or(original[p.name], p.governor)
-	}
-	d.notes.Add(fmt.Sprintf("restored the governors of %s that an earlier sweep left changed: %s", d.target.Name(), d.cpu.governorNames()))
 	return d.removeRecord(ctx)
 }
 
@@ -225,13 +129,4 @@ func (d *Device) Unrestored() string {
 
 func (d *Device) restoreCommand() string {
 	return shell.Join("steadybench", "doctor", "--restore", "--target", d.target.Name())
-}
-
-// do runs a script that must succeed.
-func (d *Device) do(ctx context.Context, failure, script string) error {
-	answer, err := d.target.Ask(ctx, script)
-	if err == nil && answer.Code != 0 {
-		return fmt.Errorf("%s: %s", failure, strings.TrimSpace(answer.Text))
-	}
-	return err
 }

@@ -46,6 +46,9 @@ func (d *Device) newWatch() *Watch {
 	w.paths = slices.Concat(zonePaths(d.thermal.zones), d.cpu.throttleCounts, d.cpu.coolingStates, d.android.paths())
 	for _, p := range w.policies {
 		w.paths = append(w.paths, p.path("scaling_max_freq"), p.path("scaling_cur_freq"), p.path("stats/time_in_state"))
+		if d.governors.current != "" {
+			w.paths = append(w.paths, governorPath(p.name))
+		}
 	}
 	return w
 }
@@ -108,6 +111,7 @@ func (w *Watch) Stop(ctx context.Context, elapsed time.Duration) (Observation, e
 	if cause := w.throttling(after); cause != "" {
 		w.markThrottled(cause)
 	}
+	w.checkGovernors(after)
 	return w.seen, nil
 }
 
@@ -126,6 +130,18 @@ func (w *Watch) add(name, unit string, value float64) {
 func (w *Watch) markThrottled(cause string) {
 	w.seen.Throttled = true
 	w.seen.Notes.Add("throttled: " + cause)
+}
+
+// checkGovernors notices a power daemon that has taken a governor back, so that the next run sets it again.
+func (w *Watch) checkGovernors(after sysfs) {
+	g := &w.device.governors
+	for _, p := range w.policies {
+		if found, read := after[governorPath(p.name)]; read && found != g.current {
+			g.overruled = true
+			w.seen.Notes.Add(fmt.Sprintf("something changed the governor of CPUs %s from %s to %s, so not every run had it throughout; stop the daemon that manages power",
+				formatCPUs(p.cpus), g.current, found))
+		}
+	}
 }
 
 // fastest returns, in kHz, the clock of the policy that a workload has kept busy, or 0.
