@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"steadybench/internal/compat"
+	"steadybench/internal/compat/gpureport"
 	"steadybench/internal/unit"
 )
 
 func (a *app) gpuReportCommand() *cobra.Command {
-	var job compat.GPUReport
+	var job gpureport.Job
 	var failAbove string
 	cmd := &cobra.Command{
 		Use:   "gpu-report --input FILE --output FILE",

@@ -1,3 +1,4 @@
+// Package compat stands in for ZenFlow's output_table.py. Its subpackages stand in for other scripts.
 package compat
 
 import (

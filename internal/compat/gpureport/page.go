@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"bytes"
@@ -14,34 +14,34 @@ import (
 	"steadybench/internal/result"
 )
 
-// gpuPage lays out gpu-report's page.
-type gpuPage struct {
-	current *gpuResults
-	history *gpuHistory
-	changes []gpuChange
+// layout lays out gpu-report's page.
+type layout struct {
+	current *results
+	history *history
+	changes []change
 }
 
-func (p gpuPage) html() ([]byte, error) {
-	series, err := p.series()
+func (l layout) html() ([]byte, error) {
+	series, err := l.series()
 	if err != nil {
 		return nil, err
 	}
-	download, err := p.download()
+	download, err := l.download()
 	if err != nil {
 		return nil, err
 	}
-	generated := gpuAbsent
-	if !p.current.time.IsZero() {
-		generated = page.Time(p.current.time)
+	generated := absent
+	if !l.current.time.IsZero() {
+		generated = page.Time(l.current.time)
 	}
 	return page.Page{
-		Kind: "GPU Benchmark Report", Title: cmp.Or(gpuText(p.current.info.get("gpu_name")), "Unknown GPU"),
+		Kind: "GPU Benchmark Report", Title: cmp.Or(textOf(l.current.info.get("gpu_name")), "Unknown GPU"),
 		Byline: []string{"Generated: " + generated}, Downloads: []page.Download{download},
-		Sections: []page.Section{p.summary(), p.cards(), p.comparison(), p.breakdown(), report.History(series), p.gpuTable()},
+		Sections: []page.Section{l.summary(), l.cards(), l.comparison(), l.breakdown(), report.History(series), l.gpuTable()},
 	}.HTML()
 }
 
-func (p gpuPage) download() (page.Download, error) {
+func (l layout) download() (page.Download, error) {
 	exact := func(n result.Number) string {
 		if !n.Known() {
 			return ""
@@ -49,7 +49,7 @@ func (p gpuPage) download() (page.Download, error) {
 		return strconv.FormatFloat(float64(n), 'g', -1, 64)
 	}
 	table := render.Table{Columns: []render.Column{{Title: "benchmark"}, {Title: "ops_per_sec"}, {Title: "mean"}, {Title: "std"}}}
-	for _, b := range p.current.benchmarks {
+	for _, b := range l.current.benchmarks {
 		table.Rows = append(table.Rows, render.Cells(b.name, exact(b.ops), exact(b.mean), exact(b.sd)))
 	}
 	var content bytes.Buffer
@@ -59,30 +59,30 @@ func (p gpuPage) download() (page.Download, error) {
 	return page.CSV("CSV", "benchmarks.csv", content.Bytes())
 }
 
-func (p gpuPage) summary() page.Section {
-	score := gpuAbsent
-	if s := p.current.score(); s.Known() {
+func (l layout) summary() page.Section {
+	score := absent
+	if s := l.current.score(); s.Known() {
 		score = fmt.Sprintf("%.1f/100", float64(s))
 	}
-	scored, _ := p.current.scored()
+	scored, _ := l.current.scored()
 	tiles := page.Tiles{
 		{Label: "Overall Performance Score", Value: score, Detail: "from " + render.Count(len(scored), "benchmark")},
-		{Label: "CUDA Version", Value: p.fact("cuda_version", -1, ""), Detail: "driver " + p.fact("gpu_driver_version", -1, "")},
+		{Label: "CUDA Version", Value: l.fact("cuda_version", -1, ""), Detail: "driver " + l.fact("gpu_driver_version", -1, "")},
 	}
 	headline := page.Headline{
 		Text:   "The score is " + score + " over " + render.Count(len(scored), "benchmark") + ".",
 		Detail: "There are no earlier results to compare with.",
 	}
 	var lists []page.Block
-	if last := p.history.last(); last != nil {
-		degraded, improved := p.changed(gpuDegraded), p.changed(gpuImproved)
+	if last := l.history.last(); last != nil {
+		degraded, improved := l.changed(statusDegraded), l.changed(statusImproved)
 		headline.Text = fmt.Sprintf("Since the last entry, %s degraded, %d improved and %d stayed stable.",
-			render.Count(len(degraded.Items), "benchmark"), len(improved.Items), len(p.changed(gpuStable).Items))
+			render.Count(len(degraded.Items), "benchmark"), len(improved.Items), len(l.changed(statusStable).Items))
 		if headline.Detail = "Stable means within ±5% in operations per second."; !last.time.IsZero() {
 			headline.Detail = "That entry is from " + page.Time(last.time) + ". " + headline.Detail
 		}
 		for _, list := range []page.List{degraded, improved} {
-			tile := page.Tile{Label: list.Title, Value: strconv.Itoa(len(list.Items)), Detail: "of " + strconv.Itoa(len(p.changes)) + " compared"}
+			tile := page.Tile{Label: list.Title, Value: strconv.Itoa(len(list.Items)), Detail: "of " + strconv.Itoa(len(l.changes)) + " compared"}
 			if len(list.Items) > 0 {
 				tile.Tone, lists = list.Tone, append(lists, list)
 			}
@@ -93,7 +93,7 @@ func (p gpuPage) summary() page.Section {
 	if len(lists) > 0 {
 		blocks = append(blocks, page.Grid{Blocks: lists})
 	}
-	if notes := p.warnings(); len(notes) > 0 {
+	if notes := l.warnings(); len(notes) > 0 {
 		list := page.List{Title: render.Count(len(notes), "warning"), Tone: page.Caution}
 		for _, note := range notes {
 			list.Items = append(list.Items, page.Item{Text: note})
@@ -103,9 +103,9 @@ func (p gpuPage) summary() page.Section {
 	return page.Section{ID: "summary", Title: "Performance Summary", Blocks: blocks}
 }
 
-func (p gpuPage) changed(status string) page.List {
-	list := page.List{Title: gpuBenchmark{name: status}.title(), Tone: gpuLooks[status].tone}
-	for _, c := range p.changes {
+func (l layout) changed(status string) page.List {
+	list := page.List{Title: benchmark{name: status}.title(), Tone: looks[status].tone}
+	for _, c := range l.changes {
 		if c.status() == status {
 			list.Items = append(list.Items, page.Item{Text: c.title(), Detail: c.fromTo(), Figure: c.percent()})
 		}
@@ -113,56 +113,56 @@ func (p gpuPage) changed(status string) page.List {
 	return list
 }
 
-func (c gpuChange) fromTo() string {
-	return gpuDigits(c.before, 2, "") + " → " + gpuDigits(c.ops, 2, " ops/s")
+func (c change) fromTo() string {
+	return digits(c.before, 2, "") + " → " + digits(c.ops, 2, " ops/s")
 }
 
 // warnings tell what makes the figures mean less than they seem to.
-func (p gpuPage) warnings() result.Notes {
+func (l layout) warnings() result.Notes {
 	var notes result.Notes
-	if scored, _ := p.current.scored(); len(scored) < len(p.current.benchmarks) {
-		notes.Add("the score leaves out " + render.Count(len(p.current.benchmarks)-len(scored), "benchmark") + " without ops_per_sec")
+	if scored, _ := l.current.scored(); len(scored) < len(l.current.benchmarks) {
+		notes.Add("the score leaves out " + render.Count(len(l.current.benchmarks)-len(scored), "benchmark") + " without ops_per_sec")
 	}
-	last := p.history.last()
+	last := l.history.last()
 	if last == nil {
 		return notes
 	}
 	var gone []string
 	for _, b := range last.benchmarks {
-		if _, ok := p.current.find(b.name); !ok {
+		if _, ok := l.current.find(b.name); !ok {
 			gone = append(gone, b.name)
 		}
 	}
 	if len(gone) > 0 {
 		notes.Add("in the history's last entry, but not measured now: " + strings.Join(gone, ", "))
 	}
-	if now, then := gpuText(p.current.info.get("gpu_name")), gpuText(last.info.get("gpu_name")); now != then && now != "" && then != "" {
+	if now, then := textOf(l.current.info.get("gpu_name")), textOf(last.info.get("gpu_name")); now != then && now != "" && then != "" {
 		notes.Add(fmt.Sprintf("the history's last entry is from another GPU, %s; keep a history file for each", then))
 	}
-	if p.isRepeat() {
+	if l.isRepeat() {
 		notes.Add("the history's last entry is these same results, so nothing can have changed")
 	}
 	return notes
 }
 
-func (p gpuPage) isRepeat() bool {
-	last := p.history.last()
+func (l layout) isRepeat() bool {
+	last := l.history.last()
 	if last == nil {
 		return false
 	}
 	var now, then bytes.Buffer
-	return json.Compact(&now, p.current.document.encode()) == nil && json.Compact(&then, last.document.encode()) == nil &&
+	return json.Compact(&now, l.current.document.encode()) == nil && json.Compact(&then, last.document.encode()) == nil &&
 		bytes.Equal(now.Bytes(), then.Bytes())
 }
 
-func (p gpuPage) cards() page.Section {
+func (l layout) cards() page.Section {
 	section := page.Section{ID: "benchmarks", Title: "Benchmarks", Intro: "The status is Good above 100 operations per second, Warning above 50, and otherwise Bad."}
 	var cards []page.Block
-	for _, b := range p.current.benchmarks {
+	for _, b := range l.current.benchmarks {
 		card := page.Card{Title: b.title(), Facts: []page.Fact{
-			{Name: "Operations/sec", Value: gpuDigits(b.ops, 2, "")},
-			{Name: "Mean Time", Value: gpuSeconds(b.mean)},
-			{Name: "Std Dev", Value: gpuSeconds(b.sd)},
+			{Name: "Operations/sec", Value: digits(b.ops, 2, "")},
+			{Name: "Mean Time", Value: secondsText(b.mean)},
+			{Name: "Std Dev", Value: secondsText(b.sd)},
 		}}
 		card.Badge, card.Tone = b.status()
 		cards = append(cards, card)
@@ -173,13 +173,13 @@ func (p gpuPage) cards() page.Section {
 	return section
 }
 
-func (b gpuBenchmark) status() (string, page.Tone) {
+func (b benchmark) status() (string, page.Tone) {
 	switch {
 	case !b.ops.Known():
-		return gpuAbsent, page.Unsure
-	case b.ops > gpuGoodAbove:
+		return absent, page.Unsure
+	case b.ops > goodAbove:
 		return "Good", page.Good
-	case b.ops > gpuWarningAbove:
+	case b.ops > warningAbove:
 		return "Warning", page.Caution
 	}
 	return "Bad", page.Bad

@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"cmp"
@@ -14,24 +14,24 @@ import (
 
 // The rules of the script that gpu-report replaces.
 const (
-	gpuDefaultWeight = 0.1
-	gpuOpsPerPoint   = 100
-	gpuFullScore     = 100
-	gpuGoodAbove     = 100 // ops/s
-	gpuWarningAbove  = 50  // ops/s
-	gpuStablePct     = 5
+	defaultWeight = 0.1
+	opsPerPoint   = 100
+	fullScore     = 100
+	goodAbove     = 100 // ops/s
+	warningAbove  = 50  // ops/s
+	stablePct     = 5
 )
 
-var gpuWeights = map[string]float64{
+var weights = map[string]float64{
 	"pytorch_matmul": 0.2, "cupy_matmul": 0.2, "gpu_hash_computation": 0.25, "pow_simulation": 0.25, "neural_forward": 0.1,
 }
 
-func (b gpuBenchmark) weight() float64 { return cmp.Or(gpuWeights[b.name], gpuDefaultWeight) }
+func (b benchmark) weight() float64 { return cmp.Or(weights[b.name], defaultWeight) }
 
-func (b gpuBenchmark) points() float64 { return min(gpuFullScore, float64(b.ops)/gpuOpsPerPoint) }
+func (b benchmark) points() float64 { return min(fullScore, float64(b.ops)/opsPerPoint) }
 
 // scored lists the benchmarks that enter the score, and their total weight.
-func (r *gpuResults) scored() (benchmarks []gpuBenchmark, weight float64) {
+func (r *results) scored() (benchmarks []benchmark, weight float64) {
 	for _, b := range r.benchmarks {
 		if b.ops.Known() {
 			benchmarks, weight = append(benchmarks, b), weight+b.weight()
@@ -42,7 +42,7 @@ func (r *gpuResults) scored() (benchmarks []gpuBenchmark, weight float64) {
 
 // score is the weighted mean of the points. As in the script it is 0 for no benchmarks at all, but
 // it is missing when there are some and none has a rate.
-func (r *gpuResults) score() result.Number {
+func (r *results) score() result.Number {
 	if len(r.benchmarks) == 0 {
 		return 0
 	}
@@ -55,7 +55,7 @@ func (r *gpuResults) score() result.Number {
 }
 
 // title is the name as Python's str.title gives it: a capital after anything that is not a letter.
-func (b gpuBenchmark) title() string {
+func (b benchmark) title() string {
 	inWord := false
 	return strings.Map(func(r rune) rune {
 		wasInWord := inWord
@@ -66,21 +66,21 @@ func (b gpuBenchmark) title() string {
 	}, strings.ReplaceAll(b.name, "_", " "))
 }
 
-// gpuChange is a benchmark against the history's last entry.
-type gpuChange struct {
-	gpuBenchmark
+// change is a benchmark against the history's last entry.
+type change struct {
+	benchmark
 	before result.Number
 	share  float64 // NaN where a rate is missing, or the one before is 0
 }
 
-func gpuChanges(current, last *gpuResults) []gpuChange {
+func changesSince(current, last *results) []change {
 	if last == nil {
 		return nil
 	}
-	var changes []gpuChange
+	var changes []change
 	for _, b := range current.benchmarks {
 		if before, ok := last.find(b.name); ok {
-			changes = append(changes, gpuChange{b, before.ops, stats.Change(float64(before.ops), float64(b.ops))})
+			changes = append(changes, change{b, before.ops, stats.Change(float64(before.ops), float64(b.ops))})
 		}
 	}
 	return changes
@@ -88,38 +88,38 @@ func gpuChanges(current, last *gpuResults) []gpuChange {
 
 // The script's words for a change.
 const (
-	gpuImproved = "improved"
-	gpuDegraded = "degraded"
-	gpuStable   = "stable"
-	gpuAbsent   = "N/A"
+	statusImproved = "improved"
+	statusDegraded = "degraded"
+	statusStable   = "stable"
+	absent         = "N/A"
 )
 
-func (c gpuChange) pct() float64 { return c.share * 100 }
+func (c change) pct() float64 { return c.share * 100 }
 
-func (c gpuChange) status() string {
+func (c change) status() string {
 	switch {
 	case !c.ops.Known():
 		return "no result"
 	case !result.Number(c.pct()).Known():
 		return "no baseline"
-	case c.pct() > gpuStablePct:
-		return gpuImproved
-	case c.pct() < -gpuStablePct:
-		return gpuDegraded
+	case c.pct() > stablePct:
+		return statusImproved
+	case c.pct() < -stablePct:
+		return statusDegraded
 	}
-	return gpuStable
+	return statusStable
 }
 
-func (c gpuChange) percent() string {
+func (c change) percent() string {
 	if !result.Number(c.pct()).Known() {
-		return gpuAbsent
+		return absent
 	}
 	return fmt.Sprintf("%+.2f%%", c.pct())
 }
 
-// gpuGate fails when a rate fell by more than limit, a share. It never passes for want of numbers,
+// gate fails when a rate fell by more than limit, a share. It never passes for want of numbers,
 // except on the first entry of a history.
-func gpuGate(changes []gpuChange, hasHistory bool, limit float64) result.Gate {
+func gate(changes []change, hasHistory bool, limit float64) result.Gate {
 	const rounding = 1e-12 // a fall of exactly the limit passes
 	var fell, lost []string
 	comparable := 0

@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"bytes"
@@ -75,7 +75,7 @@ func excerpt(text json.RawMessage) string {
 
 // pythonConstants finds what Python's json module writes for values that JSON lacks. It matches
 // strings too, so as to pass over them.
-var pythonConstants = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+const pythonConstants = `"(?:[^"\\]|\\.)*"|NaN|-?Infinity`
 
 // parseJSONFile reads a file's one object. Python's NaN and Infinity become null.
 func parseJSONFile(name string, text []byte) (jsonObject, error) {
@@ -83,7 +83,7 @@ func parseJSONFile(name string, text []byte) (jsonObject, error) {
 		return nil, fmt.Errorf("%s: the file is empty", name)
 	}
 	if !json.Valid(text) {
-		text = pythonConstants.ReplaceAllFunc(text, func(match []byte) []byte {
+		text = regexp.MustCompile(pythonConstants).ReplaceAllFunc(text, func(match []byte) []byte {
 			if match[0] == '"' {
 				return match
 			}

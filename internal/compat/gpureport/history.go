@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"bytes"
@@ -18,21 +18,21 @@ import (
 )
 
 const (
-	gpuFileLimit = 1 << 30
+	fileLimit    = 1 << 30
 	lockPatience = 2 * time.Minute
 )
 
-// gpuHistory is a file of the form {"results": [oldest, …, newest]}.
-type gpuHistory struct {
+// history is a file of the form {"results": [oldest, …, newest]}.
+type history struct {
 	document jsonObject
 	texts    []json.RawMessage // the entries as written
-	entries  []*gpuResults
+	entries  []*results
 }
 
-// readGPUHistory takes a file that is absent or empty for a history without entries.
-func readGPUHistory(path string) (*gpuHistory, error) {
-	h := &gpuHistory{}
-	text, err := textfile.ReadAll(path, gpuFileLimit)
+// readHistory takes a file that is absent or empty for a history without entries.
+func readHistory(path string) (*history, error) {
+	h := &history{}
+	text, err := textfile.ReadAll(path, fileLimit)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
 		return h, nil
 	} else if err != nil {
@@ -49,7 +49,7 @@ func readGPUHistory(path string) (*gpuHistory, error) {
 		return nil, fmt.Errorf("%s: results: expected a list, found %s", path, excerpt(list))
 	}
 	for i, text := range h.texts {
-		entry, err := readGPUEntry(text)
+		entry, err := readEntry(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: entry %d of results: %w", path, i+1, err)
 		}
@@ -58,8 +58,8 @@ func readGPUHistory(path string) (*gpuHistory, error) {
 	return h, nil
 }
 
-// readGPUEntry lets an entry be without benchmarks, so that one failed job does not block all later ones.
-func readGPUEntry(text json.RawMessage) (*gpuResults, error) {
+// readEntry lets an entry be without benchmarks, so that one failed job does not block all later ones.
+func readEntry(text json.RawMessage) (*results, error) {
 	document, err := parseObject(text)
 	if err != nil {
 		return nil, err
@@ -67,11 +67,11 @@ func readGPUEntry(text json.RawMessage) (*gpuResults, error) {
 	if document.get("benchmarks") == nil {
 		document.set("benchmarks", json.RawMessage("{}"))
 	}
-	return readGPUResults(document)
+	return readResults(document)
 }
 
 // last is nil for a history without entries.
-func (h *gpuHistory) last() *gpuResults {
+func (h *history) last() *results {
 	if len(h.entries) == 0 {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (h *gpuHistory) last() *gpuResults {
 }
 
 // saveWith replaces the file with the history and one more entry.
-func (h *gpuHistory) saveWith(path string, entry *gpuResults) error {
+func (h *history) saveWith(path string, entry *results) error {
 	list := []byte{'['}
 	for _, text := range h.texts {
 		list = append(append(list, text...), ',')
@@ -95,9 +95,9 @@ func (h *gpuHistory) saveWith(path string, entry *gpuResults) error {
 	})
 }
 
-// lockGPUHistory makes jobs take turns. The lock is on a file beside the history, since that is
+// lockHistory makes jobs take turns. The lock is on a file beside the history, since that is
 // replaced, and it stays there: removing it would let two jobs lock two different files.
-func lockGPUHistory(ctx context.Context, path string) (io.Closer, error) {
+func lockHistory(ctx context.Context, path string) (io.Closer, error) {
 	if err := atomicfile.Check(path); err != nil {
 		return nil, err
 	}

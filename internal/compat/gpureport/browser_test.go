@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"encoding/json"
@@ -13,7 +13,7 @@ import (
 	"steadybench/internal/report/browsertest"
 )
 
-func TestTheGPUPageInChromium(t *testing.T) {
+func TestThePageInChromium(t *testing.T) {
 	browser := browsertest.Start(t)
 	const hostile = `Jan'S Map<Int> </Script>\ <Img Src=X Onerror=Alert(1)>` // which title case leaves as it is
 	quoted, _ := json.Marshal(hostile)
@@ -21,7 +21,7 @@ func TestTheGPUPageInChromium(t *testing.T) {
 		return fmt.Sprintf(`{"gpu_info": {"gpu_name": %s}, "benchmarks": {%[1]s: {"ops_per_sec": %d}, "slow": {"ops_per_sec": 90}}}`, quoted, rate)
 	}
 	dir := t.TempDir()
-	job := GPUReport{Input: filepath.Join(dir, "in"), Output: filepath.Join(dir, "out"), HistoryFile: filepath.Join(dir, "history"), UpdateHistory: true}
+	job := Job{Input: filepath.Join(dir, "in"), Output: filepath.Join(dir, "out"), HistoryFile: filepath.Join(dir, "history"), UpdateHistory: true}
 	for _, rate := range []int{500, 200} {
 		if err := os.WriteFile(job.Input, []byte(entry(rate)), 0o600); err != nil {
 			t.Fatal(err)

@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"fmt"
@@ -12,25 +12,25 @@ import (
 	"steadybench/internal/result"
 )
 
-var gpuLooks = map[string]struct {
+var looks = map[string]struct {
 	tone  page.Tone
 	style chart.Style
-}{gpuImproved: {page.Good, chart.Good}, gpuDegraded: {page.Bad, chart.Bad}, gpuStable: {page.Neutral, chart.Neutral}}
+}{statusImproved: {page.Good, chart.Good}, statusDegraded: {page.Bad, chart.Bad}, statusStable: {page.Neutral, chart.Neutral}}
 
-func (p gpuPage) comparison() page.Section {
+func (l layout) comparison() page.Section {
 	section := page.Section{ID: "comparison", Title: "Performance Comparison"}
-	if len(p.current.benchmarks) > 0 {
-		section.Blocks = append(section.Blocks, p.rateChart())
+	if len(l.current.benchmarks) > 0 {
+		section.Blocks = append(section.Blocks, l.rateChart())
 	}
-	if len(p.changes) > 0 {
-		section.Blocks = append(section.Blocks, p.changeChart())
+	if len(l.changes) > 0 {
+		section.Blocks = append(section.Blocks, l.changeChart())
 	}
 	return section
 }
 
-func (p gpuPage) rateChart() page.Table {
+func (l layout) rateChart() page.Table {
 	var extent chart.Extent
-	for _, b := range p.current.benchmarks {
+	for _, b := range l.current.benchmarks {
 		extent.Add(float64(b.ops))
 	}
 	axis := chart.ForBars("operations per second", extent)
@@ -38,21 +38,21 @@ func (p gpuPage) rateChart() page.Table {
 		Title: "Operations per second", Subtitle: "Higher is better.", Filter: true,
 		Columns: []page.Column{{Name: "Benchmark"}, {Axis: &axis}, {Name: "ops/s", Layout: page.Numeric}},
 	}
-	for _, b := range p.current.benchmarks {
-		bar := axis.Value(float64(b.ops), gpuDigits(b.ops, 2, " ops/s")+"\n"+b.title())
-		table.Rows = append(table.Rows, []page.Cell{{Text: b.title()}, {Strip: bar}, gpuCell(b.ops, 2)})
+	for _, b := range l.current.benchmarks {
+		bar := axis.Value(float64(b.ops), digits(b.ops, 2, " ops/s")+"\n"+b.title())
+		table.Rows = append(table.Rows, []page.Cell{{Text: b.title()}, {Strip: bar}, numberCell(b.ops, 2)})
 	}
 	return table
 }
 
-func gpuCell(n result.Number, decimals int) page.Cell {
-	return page.Number(float64(n), gpuDigits(n, decimals, ""))
+func numberCell(n result.Number, decimals int) page.Cell {
+	return page.Number(float64(n), digits(n, decimals, ""))
 }
 
-func (p gpuPage) changeChart() page.Table {
+func (l layout) changeChart() page.Table {
 	var extent chart.Extent
-	extent.Add(-2*gpuStablePct, 2*gpuStablePct)
-	for _, c := range p.changes {
+	extent.Add(-2*stablePct, 2*stablePct)
+	for _, c := range l.changes {
 		extent.Add(c.pct())
 	}
 	axis := chart.Signed("change in ops/s (%)", extent)
@@ -64,31 +64,31 @@ func (p gpuPage) changeChart() page.Table {
 			{Name: "Change", Layout: page.Numeric}, {Name: "Status"},
 		},
 	}
-	for _, c := range p.changes {
-		look := gpuLooks[c.status()]
-		strip := axis.Change(look.style, chart.Estimate{Value: c.pct(), Tip: c.percent() + ", " + c.status() + "\n" + c.fromTo()}, gpuStablePct)
+	for _, c := range l.changes {
+		look := looks[c.status()]
+		strip := axis.Change(look.style, chart.Estimate{Value: c.pct(), Tip: c.percent() + ", " + c.status() + "\n" + c.fromTo()}, stablePct)
 		table.Rows = append(table.Rows, []page.Cell{
-			{Text: c.title()}, {Strip: strip}, gpuCell(c.before, 2), page.Number(c.pct(), c.percent()), {Text: c.status(), Tone: look.tone},
+			{Text: c.title()}, {Strip: strip}, numberCell(c.before, 2), page.Number(c.pct(), c.percent()), {Text: c.status(), Tone: look.tone},
 		})
 	}
 	return table
 }
 
-const gpuFormula = "Each benchmark earns one point for every 100 operations per second, up to 100 points at 10,000. " +
+const formula = "Each benchmark earns one point for every 100 operations per second, up to 100 points at 10,000. " +
 	"The score is the weighted mean of those points: Σ weight × min(100, ops/s ÷ 100) ÷ Σ weight. " +
 	"gpu_hash_computation and pow_simulation weigh 0.25, pytorch_matmul and cupy_matmul 0.2, and every other benchmark 0.1. " +
 	"The scale is arbitrary, so compare scores only over the same benchmarks."
 
 // breakdown shows how much of the score each benchmark brings, of the most that its weight allows.
-func (p gpuPage) breakdown() page.Section {
-	section := page.Section{ID: "breakdown", Title: "Benchmark Breakdown", Intro: gpuFormula}
-	benchmarks, weight := p.current.scored()
+func (l layout) breakdown() page.Section {
+	section := page.Section{ID: "breakdown", Title: "Benchmark Breakdown", Intro: formula}
+	benchmarks, weight := l.current.scored()
 	if len(benchmarks) == 0 {
 		return section
 	}
 	var extent chart.Extent
 	for _, b := range benchmarks {
-		extent.Add(0, gpuFullScore*b.weight()/weight)
+		extent.Add(0, fullScore*b.weight()/weight)
 	}
 	axis := chart.Linear("part of the score (out of 100)", extent)
 	table := page.Table{
@@ -99,11 +99,11 @@ func (p gpuPage) breakdown() page.Section {
 		},
 	}
 	for _, b := range benchmarks {
-		earned, possible := b.points()*b.weight()/weight, gpuFullScore*b.weight()/weight
-		tip := fmt.Sprintf("%s of a possible %.1f\n%s", gpuDigits(result.Number(earned), 1, ""), possible, b.title())
+		earned, possible := b.points()*b.weight()/weight, fullScore*b.weight()/weight
+		tip := fmt.Sprintf("%s of a possible %.1f\n%s", digits(result.Number(earned), 1, ""), possible, b.title())
 		bar := axis.Bar(chart.Segment{Style: chart.Nth(0), Size: earned, Tip: tip}, chart.Segment{Style: chart.Faint, Size: possible - earned})
 		table.Rows = append(table.Rows, []page.Cell{
-			{Text: b.title()}, {Strip: bar}, gpuCell(result.Number(b.points()), 1), gpuCell(result.Number(b.weight()), 2), gpuCell(result.Number(earned), 1),
+			{Text: b.title()}, {Strip: bar}, numberCell(result.Number(b.points()), 1), numberCell(result.Number(b.weight()), 2), numberCell(result.Number(earned), 1),
 		})
 	}
 	section.Blocks = []page.Block{table}
@@ -111,14 +111,14 @@ func (p gpuPage) breakdown() page.Section {
 }
 
 // series is the trend of each present benchmark over the whole history and these results.
-func (p gpuPage) series() ([]result.Series, error) {
-	entries := p.history.entries
-	if !p.isRepeat() {
-		entries = append(slices.Clone(entries), p.current)
+func (l layout) series() ([]result.Series, error) {
+	entries := l.history.entries
+	if !l.isRepeat() {
+		entries = append(slices.Clone(entries), l.current)
 	}
 	rate := result.Metric{Name: extract.OpsPerSec, Unit: "ops/s", Better: result.Higher}
 	var points []result.Point
-	for _, present := range p.current.benchmarks {
+	for _, present := range l.current.benchmarks {
 		for i, entry := range entries {
 			if b, ok := entry.find(present.name); ok && b.ops.Known() {
 				points = append(points, result.Point{
@@ -131,7 +131,7 @@ func (p gpuPage) series() ([]result.Series, error) {
 	series, err := analyze.History(points, analyze.Selection{}, analyze.CompareOptions{Margin: analyze.DefaultMargin}, analyze.Lineage{})
 	for i := range series {
 		// The notes suggest commands that read a store, which this history is not in.
-		series[i].Benchmark, series[i].Notes = gpuBenchmark{name: series[i].Benchmark}.title(), nil
+		series[i].Benchmark, series[i].Notes = benchmark{name: series[i].Benchmark}.title(), nil
 	}
 	return series, err
 }

@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"cmp"
@@ -12,10 +12,10 @@ import (
 	"steadybench/internal/unit"
 )
 
-// gpuDigits prints the script's number of decimals, or more where those would show a small value as zero.
-func gpuDigits(n result.Number, decimals int, suffix string) string {
+// digits prints the script's number of decimals, or more where those would show a small value as zero.
+func digits(n result.Number, decimals int, suffix string) string {
 	if !n.Known() {
-		return gpuAbsent
+		return absent
 	}
 	text := strconv.FormatFloat(float64(n), 'f', decimals, 64)
 	if n != 0 && strings.Trim(text, "-0.") == "" {
@@ -24,34 +24,34 @@ func gpuDigits(n result.Number, decimals int, suffix string) string {
 	return text + suffix
 }
 
-// gpuSeconds adds a readable time where the script's four decimals hold fewer than three digits.
-func gpuSeconds(n result.Number) string {
+// secondsText adds a readable time where the script's four decimals hold fewer than three digits.
+func secondsText(n result.Number) string {
 	if n > 0 && n < 0.01 {
-		return gpuDigits(n, 4, "s") + " (" + unit.Format(float64(n), "s") + ")"
+		return digits(n, 4, "s") + " (" + unit.Format(float64(n), "s") + ")"
 	}
-	return gpuDigits(n, 4, "s")
+	return digits(n, 4, "s")
 }
 
 // fact shows a member of gpu_info. With negative decimals it is shown as written.
-func (p gpuPage) fact(name string, decimals int, suffix string) string {
-	value := p.current.info.get(name)
+func (l layout) fact(name string, decimals int, suffix string) string {
+	value := l.current.info.get(name)
 	var parts []json.RawMessage
-	switch number, isNumber := gpuNumber(value); {
+	switch number, isNumber := numberOf(value); {
 	case isNumber && (decimals >= 0 || !number.Known()):
-		return gpuDigits(number, decimals, suffix)
+		return digits(number, decimals, suffix)
 	case isNumber:
-		return gpuText(value) + suffix
+		return textOf(value) + suffix
 	case name == "gpu_compute_capability" && json.Unmarshal(value, &parts) == nil:
 		texts := make([]string, len(parts))
 		for i, part := range parts {
-			texts[i] = gpuText(part)
+			texts[i] = textOf(part)
 		}
-		return cmp.Or(strings.Join(texts, "."), gpuAbsent)
+		return cmp.Or(strings.Join(texts, "."), absent)
 	}
-	return gpuText(value)
+	return textOf(value)
 }
 
-func (p gpuPage) gpuTable() page.Section {
+func (l layout) gpuTable() page.Section {
 	var facts []page.Fact
 	shown := []string{"cuda_version"}
 	for _, row := range []struct {
@@ -62,11 +62,11 @@ func (p gpuPage) gpuTable() page.Section {
 		{"GPU Name", "gpu_name", -1, ""}, {"Total Memory", "gpu_memory", 1, " GB"}, {"Compute Capability", "gpu_compute_capability", -1, ""},
 		{"Driver Version", "gpu_driver_version", -1, ""}, {"Temperature", "gpu_temperature", -1, "°C"}, {"Power Usage", "gpu_power_usage", 1, "W"},
 	} {
-		facts, shown = append(facts, page.Fact{Name: row.label, Value: p.fact(row.name, row.decimals, row.suffix)}), append(shown, row.name)
+		facts, shown = append(facts, page.Fact{Name: row.label, Value: l.fact(row.name, row.decimals, row.suffix)}), append(shown, row.name)
 	}
-	for _, member := range p.current.info {
+	for _, member := range l.current.info {
 		if !slices.Contains(shown, member.name) {
-			facts = append(facts, page.Fact{Name: member.name, Value: p.fact(member.name, -1, "")})
+			facts = append(facts, page.Fact{Name: member.name, Value: l.fact(member.name, -1, "")})
 		}
 	}
 	return page.Section{ID: "gpu", Title: "GPU Information", Blocks: []page.Block{page.Card{Title: "When the results were measured", Facts: facts}}}

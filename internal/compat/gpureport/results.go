@@ -1,4 +1,4 @@
-package compat
+package gpureport
 
 import (
 	"bytes"
@@ -15,29 +15,29 @@ import (
 	"steadybench/internal/unit"
 )
 
-// gpuResults is one document of results, as it states them: what is null there stays missing here.
-type gpuResults struct {
+// results is one document of results, as it states them: what is null there stays missing here.
+type results struct {
 	time       time.Time // zero when unknown
 	commit     string
 	info       jsonObject
-	benchmarks []gpuBenchmark
+	benchmarks []benchmark
 	document   jsonObject // in gpu-json's shape, with all that it holds
 }
 
-// gpuBenchmark has its times in seconds.
-type gpuBenchmark struct {
+// benchmark has its times in seconds.
+type benchmark struct {
 	name          string
 	ops, mean, sd result.Number
 }
 
-func (r *gpuResults) find(name string) (gpuBenchmark, bool) {
-	if i := slices.IndexFunc(r.benchmarks, func(b gpuBenchmark) bool { return b.name == name }); i >= 0 {
+func (r *results) find(name string) (benchmark, bool) {
+	if i := slices.IndexFunc(r.benchmarks, func(b benchmark) bool { return b.name == name }); i >= 0 {
 		return r.benchmarks[i], true
 	}
-	return gpuBenchmark{}, false
+	return benchmark{}, false
 }
 
-func readGPUResults(document jsonObject) (r *gpuResults, err error) {
+func readResults(document jsonObject) (r *results, err error) {
 	switch benchmarks := document.get("benchmarks"); {
 	case benchmarks == nil && document.get("results") != nil:
 		return nil, errors.New("this is a history, which goes with --history-file")
@@ -48,8 +48,8 @@ func readGPUResults(document jsonObject) (r *gpuResults, err error) {
 			return nil, err
 		}
 	}
-	r = &gpuResults{document: document, commit: commitIn(document)}
-	if r.time, err = gpuTime(document.get("timestamp")); err != nil {
+	r = &results{document: document, commit: commitIn(document)}
+	if r.time, err = timeOf(document.get("timestamp")); err != nil {
 		return nil, fmt.Errorf("timestamp: %w", err)
 	}
 	if r.info, err = parseObject(document.get("gpu_info")); err != nil {
@@ -60,7 +60,7 @@ func readGPUResults(document jsonObject) (r *gpuResults, err error) {
 		return nil, fmt.Errorf("benchmarks: %w", err)
 	}
 	for _, member := range benchmarks {
-		b, err := readGPUBenchmark(member)
+		b, err := readBenchmark(member)
 		if err != nil {
 			return nil, fmt.Errorf("benchmark %q: %w", member.name, err)
 		}
@@ -69,8 +69,8 @@ func readGPUResults(document jsonObject) (r *gpuResults, err error) {
 	return r, nil
 }
 
-func readGPUBenchmark(member jsonMember) (gpuBenchmark, error) {
-	b := gpuBenchmark{name: member.name}
+func readBenchmark(member jsonMember) (benchmark, error) {
+	b := benchmark{name: member.name}
 	fields, err := parseObject(member.value)
 	if err != nil {
 		return b, err
@@ -80,7 +80,7 @@ func readGPUBenchmark(member jsonMember) (gpuBenchmark, error) {
 		into *result.Number
 	}{{"ops_per_sec", &b.ops}, {"mean", &b.mean}, {"std", &b.sd}} {
 		text := fields.get(field.name)
-		number, ok := gpuNumber(text)
+		number, ok := numberOf(text)
 		if !ok || number < 0 {
 			return b, fmt.Errorf("%s: expected a number of at least 0, found %s", field.name, excerpt(text))
 		}
@@ -89,8 +89,8 @@ func readGPUBenchmark(member jsonMember) (gpuBenchmark, error) {
 	return b, nil
 }
 
-// gpuText returns a string's content, and any other value as written.
-func gpuText(value json.RawMessage) string {
+// textOf returns a string's content, and any other value as written.
+func textOf(value json.RawMessage) string {
 	var text string
 	if json.Unmarshal(value, &text) != nil {
 		return string(value)
@@ -98,18 +98,18 @@ func gpuText(value json.RawMessage) string {
 	return strings.TrimSpace(text)
 }
 
-// gpuNumber reads a number, quoted or not, or one of the usual ways to say that there is none.
-func gpuNumber(value json.RawMessage) (result.Number, bool) {
-	text := gpuText(value)
+// numberOf reads a number, quoted or not, or one of the usual ways to say that there is none.
+func numberOf(value json.RawMessage) (result.Number, bool) {
+	text := textOf(value)
 	if number, ok := unit.ParseDecimal(text); ok {
 		return result.Number(number), true
 	}
 	return result.Missing(), slices.Contains([]string{"", "n/a", "[n/a]", "nan", "[not supported]"}, strings.ToLower(text))
 }
 
-func gpuTime(value json.RawMessage) (time.Time, error) {
+func timeOf(value json.RawMessage) (time.Time, error) {
 	const year5000 = 1e11 // in seconds; a larger number is in milliseconds
-	seconds, isNumber := gpuNumber(value)
+	seconds, isNumber := numberOf(value)
 	if seconds > year5000 {
 		seconds /= 1000
 	}
@@ -120,7 +120,7 @@ func gpuTime(value json.RawMessage) (time.Time, error) {
 		return time.UnixMicro(int64(math.Round(float64(seconds) * 1e6))), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
-		if t, err := time.Parse(layout, gpuText(value)); err == nil {
+		if t, err := time.Parse(layout, textOf(value)); err == nil {
 			return t, nil
 		}
 	}
@@ -131,7 +131,7 @@ func gpuTime(value json.RawMessage) (time.Time, error) {
 func commitIn(document jsonObject) string {
 	info, _ := parseObject(document.get("commit_info")) // anything else names no commit
 	for _, value := range []json.RawMessage{document.get("commit"), info.get("id")} {
-		if commit := gpuText(value); bytes.HasPrefix(value, []byte(`"`)) && commit != "unversioned" && commit != "unknown" {
+		if commit := textOf(value); bytes.HasPrefix(value, []byte(`"`)) && commit != "unversioned" && commit != "unknown" {
 			return commit
 		}
 	}
