@@ -1,25 +1,11 @@
 package cli_test
 
 import (
-	"os"
 	"testing"
 
 	"steadybench/internal/clitest"
 	"steadybench/internal/testenv"
 )
-
-// withExamples returns a project that has a copy of the examples, since their setup writes beside them.
-func withExamples(t *testing.T) *clitest.Project {
-	t.Helper()
-	p := clitest.New(t)
-	for _, folder := range []string{"examples", "rigs"} {
-		if err := os.CopyFS(p.Path(folder), os.DirFS(testenv.Repository(t, folder))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	p.Write("go.mod", "module examples\n\ngo 1.26\n")
-	return p
-}
 
 func assertMeasured(t *testing.T, ran clitest.Result, metric string, cases int) {
 	t.Helper()
@@ -31,7 +17,7 @@ func assertMeasured(t *testing.T, ran clitest.Result, metric string, cases int) 
 }
 
 func TestTheQuickStartMeasuresItsThroughput(t *testing.T) {
-	ran := withExamples(t).Run(0, "run", "examples/quickstart.yaml", "-r", "2", "-w", "0", "--format", "json")
+	ran := clitest.WithExamples(t).Run(0, "run", "examples/quickstart.yaml", "-r", "2", "-w", "0", "--format", "json")
 	assertMeasured(t, ran, "throughput", 6)
 }
 
@@ -39,7 +25,7 @@ func TestTheLlamaExamplesRunOnTheRealLlamaCpp(t *testing.T) {
 	for _, program := range []string{"llama-completion", "llama-server", "python3", "curl"} {
 		testenv.Program(t, program)
 	}
-	p := withExamples(t)
+	p := clitest.WithExamples(t)
 	ran := p.Run(0, "run", "examples/llama-cpp.yaml", "-r", "2", "-w", "0", "--format", "json")
 	assertMeasured(t, ran, "prefill_tps", 2)
 	assertMeasured(t, ran, "generation_tps", 2)

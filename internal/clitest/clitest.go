@@ -18,6 +18,7 @@ import (
 	"steadybench/internal/cli"
 	"steadybench/internal/result"
 	"steadybench/internal/store"
+	"steadybench/internal/testenv"
 )
 
 const asProgram = "STEADYBENCH_TEST_AS_PROGRAM"
@@ -40,6 +41,19 @@ type Project struct {
 
 // New makes an empty project outside any repository.
 func New(tb testing.TB) *Project { return &Project{Dir: tb.TempDir(), tb: tb} }
+
+// WithExamples returns a project that has a copy of the examples, since their setup writes beside them.
+func WithExamples(tb testing.TB) *Project {
+	tb.Helper()
+	p := New(tb)
+	for _, folder := range []string{"examples", "rigs"} {
+		if err := os.CopyFS(p.Path(folder), os.DirFS(testenv.Repository(tb, folder))); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	p.Write("go.mod", "module examples\n\ngo 1.26\n")
+	return p
+}
 
 // Path returns where a file of the project is.
 func (p *Project) Path(name string) string { return filepath.Join(p.Dir, name) }

@@ -1,0 +1,8 @@
+// Package doctest holds the tests that keep the README, the docs and the help true.
+//
+// A page's sh blocks run in order, in one folder that has a copy of examples/ and, as stand-ins for
+// the reader's own files, of testdata/. A comment on the line before a block changes that:
+//
+//	<!-- exit 1 -->                the block ends with this status
+//	<!-- not run: needs a GPU -->  only its commands and flags are checked
+package doctest
