@@ -19,7 +19,7 @@ func Cases(all []*suite.Case, where *formula.Expr) ([]*suite.Case, error) {
 			kept = append(kept, c)
 			continue
 		}
-		values := suite.FormulaValues(c.Case)
+		values := c.FormulaValues()
 		holds, err := where.Holds(values)
 		switch {
 		case err != nil:

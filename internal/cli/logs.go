@@ -144,7 +144,7 @@ func executionsWhere(x *result.Experiment, condition string) ([]result.Execution
 			runs = []result.Run{{Case: e.Case}}
 		}
 		for _, run := range runs {
-			values := source.Values(&e, &run)
+			values := e.FormulaValues(&run)
 			unknown = slices.DeleteFunc(unknown, func(name string) bool { _, known := values[name]; return known })
 			holds, err := expr.Holds(values)
 			if err != nil {

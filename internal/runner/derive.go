@@ -37,10 +37,7 @@ func (r *run) deriveOne(d suite.Derived) error {
 		users = append(users, own)
 	}
 	for _, run := range users {
-		values := suite.FormulaValues(run.Case)
-		for _, m := range slices.Concat(own.Measurements, run.Measurements) {
-			values[m.Name] = formula.Number(m.Value)
-		}
+		values := e.FormulaValues(run)
 		value, known, err := d.Formula.Number(values)
 		if err != nil {
 			return err

@@ -36,7 +36,7 @@ func isExcluded(c result.Case, exclusions []exclusion) (bool, error) {
 		if slices.ContainsFunc(e.Names(), func(name string) bool { _, has := c.Lookup(name); return !has }) {
 			continue
 		}
-		holds, err := e.Holds(FormulaValues(c))
+		holds, err := e.Holds(c.FormulaValues())
 		if err != nil {
 			return false, e.source.errorf("%w", err)
 		}

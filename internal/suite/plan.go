@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"steadybench/internal/formula"
 	"steadybench/internal/result"
 	"steadybench/internal/shell"
 	"steadybench/internal/suggest"
@@ -30,15 +29,6 @@ func (c *Case) Values() shell.Values {
 	values := make(shell.Values, len(c.Params)+4)
 	for _, p := range c.Params {
 		values[p.Name] = p.Value
-	}
-	return values
-}
-
-// FormulaValues returns parameters as an expression sees them.
-func FormulaValues(c result.Case) formula.Values {
-	values := formula.Values{result.BenchmarkName: formula.Text(c.Benchmark)}
-	for _, p := range c.Params {
-		values[p.Name] = formula.Text(p.Value)
 	}
 	return values
 }

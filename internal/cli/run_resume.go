@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/pflag"
 
+	"steadybench/internal/runner"
 	"steadybench/internal/store"
+	"steadybench/internal/suite"
 )
 
 const invocationKey = "invocation"
@@ -75,4 +79,43 @@ func (i invocation) inherit(flags *pflag.FlagSet) error {
 		}
 	}
 	return nil
+}
+
+// inherit finds the experiment to resume and takes over its flags. Without s, it takes its suite too.
+func (r *runCommand) inherit(ctx context.Context, s *suite.Suite) (*suite.Suite, error) {
+	if err := r.openStore(ctx); err != nil {
+		return nil, err
+	}
+	name := r.suiteFlags.set.Lookup("suite").Value.String()
+	if s != nil {
+		name = cmp.Or(name, s.Name)
+	}
+	var err error
+	if r.searchPlanner != nil {
+		r.stored, err = runner.FindSearch(ctx, r.store, name, r.dir)
+	} else {
+		r.stored, err = runner.FindResumable(ctx, r.store, name, r.dir, s == nil || s.File == "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.stored == nil && s == nil {
+		return nil, errors.New("there is no experiment to resume")
+	} else if r.stored == nil {
+		r.note("there is no experiment of this suite to resume, so a new one starts")
+		return s, nil
+	}
+	kept, err := loadInvocation(ctx, r.store, r.stored.ID)
+	if err != nil {
+		return nil, err
+	}
+	if s != nil { // what is measured was given again
+		delete(kept.Flags, "command")
+		delete(kept.Flags, "name")
+		return s, kept.inherit(r.suiteFlags.set)
+	}
+	if err := kept.inherit(r.suiteFlags.set); err != nil {
+		return nil, err
+	}
+	return r.suiteFlags.load(kept.Suite, cmp.Or(kept.Dir, r.dir))
 }
