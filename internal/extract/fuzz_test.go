@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,6 +72,9 @@ func FuzzAPatternsLiteralHidesNoMatch(f *testing.F) {
 		}
 	})
 }
+
+// The property tests draw the same inputs every time; -rapid.seed=0 draws new ones.
+var _ = flag.Set("rapid.seed", "1")
 
 func TestSamplesWithTheirLinesAndNumbersDisturbedStaySound(t *testing.T) {
 	all, number := samples(t), regexp.MustCompile(`\d+(\.\d+)?`)

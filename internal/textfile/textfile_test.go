@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,6 +15,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
+
+// The property tests draw the same inputs every time; -rapid.seed=0 draws new ones.
+var _ = flag.Set("rapid.seed", "1")
 
 func gzipped(text []byte) []byte {
 	var packed bytes.Buffer

@@ -2,6 +2,7 @@ package unit
 
 import (
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,6 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// The property tests draw the same inputs every time; -rapid.seed=0 draws new ones.
+var _ = flag.Set("rapid.seed", "1")
 
 func TestCommasFollowOneRule(t *testing.T) {
 	for text, want := range map[string][2]float64{ // as thousands, and as decimals

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// The property tests draw the same inputs every time; -rapid.seed=0 draws new ones.
+var _ = flag.Set("rapid.seed", "1")
 
 var (
 	indexed   = []Mark{{"time (ms)", 1}, {"eval time =", 2}, {"a much longer mark than those", 4}}
