@@ -33,7 +33,7 @@ func Hash(commit int) string { return fmt.Sprintf("%08x%032x", commit, 0) }
 func (w World) Planner() bisect.Planner {
 	path := make([]git.Commit, w.Commits)
 	for i := range path {
-		path[i] = git.Commit{Hash: Hash(i), Subject: fmt.Sprint("change ", i), Author: "Ada", Parents: []string{Hash(i - 1)}}
+		path[i] = git.Commit{Hash: Hash(i), Subject: fmt.Sprint("change ", i), Author: "Test", Parents: []string{Hash(i - 1)}}
 	}
 	only := result.Case{Benchmark: "b"}
 	return bisect.Planner{
@@ -45,19 +45,26 @@ func (w World) Planner() bisect.Planner {
 
 // Search makes every run that is asked for, and returns the conclusion.
 func (w World) Search() (result.Bisection, *result.Experiment, error) {
-	x, planner := &result.Experiment{Kind: result.KindBisect}, w.Planner()
+	x := &result.Experiment{Kind: result.KindBisect}
+	found, err := w.Continue(x)
+	return found, x, err
+}
+
+// Continue is Search from the runs that an experiment has.
+func (w World) Continue(x *result.Experiment) (result.Bisection, error) {
+	planner := w.Planner()
 	for {
 		rounds, err := planner.Next(x)
 		if err != nil || len(rounds) == 0 {
 			found, _ := planner.Conclude(x)
-			return found, x, err
+			return found, err
 		}
-		w.Run(x, rounds)
+		w.run(x, rounds)
 	}
 }
 
-// Run adds the rounds' runs to the experiment, as a runner.CommitCrew would.
-func (w World) Run(x *result.Experiment, rounds []runner.Round) {
+// run adds the rounds' runs to the experiment, as a runner.CommitCrew would.
+func (w World) run(x *result.Experiment, rounds []runner.Round) {
 	var executions []result.Execution
 	for _, round := range rounds {
 		for _, job := range round.Jobs {

@@ -27,7 +27,7 @@ func (w World) WriteRepository(dir string) ([]string, error) {
 	var script bytes.Buffer
 	file := func(name, text string) { fmt.Fprintf(&script, "M 644 inline %s\ndata %d\n%s\n", name, len(text), text) }
 	for commit := range w.Commits {
-		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter Ada <ada@example.com> %d +0000\ndata <<END\nchange %d\nEND\n", 1700000000+commit, commit)
+		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter Test <test@example.com> %d +0000\ndata <<END\nchange %d\nEND\n", 1700000000+commit, commit)
 		var values strings.Builder
 		for round := range roundsKept {
 			fmt.Fprintf(&values, "ms=%.3f\n", w.value(commit, commit*roundsKept+round))
