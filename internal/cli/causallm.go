@@ -10,7 +10,6 @@ import (
 
 	"steadybench/internal/analyze"
 	"steadybench/internal/compat/causallm"
-	"steadybench/internal/device"
 	"steadybench/internal/render"
 	"steadybench/internal/result"
 	"steadybench/internal/runner"
@@ -45,7 +44,7 @@ by default ` + causallm.DefaultModel + `. The runs are stored like any experimen
 		},
 	}
 	flags := cmd.Flags()
-	c.suiteFlags.set, flags.SortFlags, o.CoolWait = flags, false, device.DefaultCoolWait
+	c.suiteFlags.set, flags.SortFlags, o.CoolWait = flags, false, suite.DefaultCoolWait
 	flags.IntVar(&o.Threads, "omp", causallm.DefaultThreads, "set OMP_NUM_THREADS and NNTR_NUM_THREADS to `N`; 0 sets nothing")
 	flags.StringVar(&o.Mask, "taskset", "", "pin to the CPUs of a hexadecimal `MASK`, such as f0")
 	flags.StringVar(&o.Governor, "governor", "", "hold the CPU governor at `NAME`, and restore it afterwards")

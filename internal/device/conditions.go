@@ -13,9 +13,6 @@ import (
 	"steadybench/internal/target"
 )
 
-// DefaultCoolWait is how long a run waits for Conditions.CoolTo unless it is told otherwise.
-const DefaultCoolWait = 5 * time.Minute
-
 // coolPoll is slow enough for the readings not to warm the device themselves.
 const coolPoll = 500 * time.Millisecond
 
@@ -80,7 +77,7 @@ func (d *Device) Apply(ctx context.Context, c Conditions, waiting func(what stri
 	if c.CoolTo == nil {
 		return nil, nil
 	}
-	return d.cool(ctx, *c.CoolTo, cmp.Or(c.CoolWait, DefaultCoolWait), waiting)
+	return d.cool(ctx, *c.CoolTo, c.CoolWait, waiting)
 }
 
 // cool waits until the hottest CPU zone is at or below the goal. A reading that is missing for a

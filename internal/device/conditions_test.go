@@ -90,6 +90,7 @@ func TestARunWaitsUntilTheDeviceIsCoolButNotForEver(t *testing.T) {
 	onPhone(t, func(d desk, phone rig.Phone) {
 		phone.Heat(55)
 		d.expectValues(d.run(0, "-r", "1", "-c", "true", "--cool-to", "40", "--cool-wait", "100ms").Says("cpu-0-0 did not cool to 40 °C within 100ms"), "start_temp", 55)
+		d.run(0, "-r", "1", "-c", "true", "--cool-to", "40", "--cool-wait", "0s").Says("within 0s")
 
 		sweep := d.StartCommand(d.Shell("steadybench run --target adb --format json -r 1 -c true --cool-to 40 2>said"))
 		rig.Eventually(t, "the run waits", func() bool {

@@ -11,10 +11,11 @@ import (
 
 // Defaults and limits.
 const (
-	DefaultRuns    = 10
-	DefaultMaxRuns = 50
-	MaxCases       = 100_000
-	MaxRuns        = 1_000_000
+	DefaultRuns     = 10
+	DefaultCoolWait = 5 * time.Minute
+	DefaultMaxRuns  = 50
+	MaxCases        = 100_000
+	MaxRuns         = 1_000_000
 )
 
 // AutoRuns, as Suite.Runs, stops when the verdict is in.
@@ -118,6 +119,6 @@ type Slurm struct {
 func New(name, folder string) *Suite {
 	return &Suite{
 		Name: name, Folder: folder, Runs: DefaultRuns, MaxRuns: DefaultMaxRuns,
-		Conditions: Conditions{CoolWait: 5 * time.Minute},
+		Conditions: Conditions{CoolWait: DefaultCoolWait},
 	}
 }
