@@ -136,6 +136,9 @@ func (g *gpus) selected(env []string, notes result.Notes) ([]gpu, result.Notes) 
 			return one.index == id || strings.HasPrefix(uuid, "GPU-") && strings.HasPrefix(one.uuid, uuid)
 		})
 		if i < 0 {
+			if id != "" && id != "-1" { // the usual ways to hide every GPU
+				notes.Add(fmt.Sprintf("CUDA_VISIBLE_DEVICES names %q, which nvidia-smi does not list, so neither it nor any GPU after it is sampled", id))
+			}
 			break // as CUDA does at the first entry that it does not know
 		}
 		switch mixed := slices.ContainsFunc(g.all, func(one gpu) bool { return one.name != g.all[0].name }); {

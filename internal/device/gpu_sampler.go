@@ -92,6 +92,26 @@ func (s *sampler) take(ctx context.Context) ([]row, error) {
 	return rows, err
 }
 
+// gpuSamples returns those of the run. If the sampler ended on the way, it returns none: the power of
+// a run's beginning does not give its energy.
+func (w *Watch) gpuSamples(ctx context.Context) ([]row, error) {
+	if len(w.gpus) == 0 {
+		return nil, nil
+	}
+	s := w.device.gpus.sampler
+	samples, err := s.take(ctx)
+	if err != nil || samples == nil {
+		return nil, err
+	}
+	if running, err := s.service.Running(ctx); err != nil {
+		return nil, err
+	} else if !running {
+		w.seen.Notes.Add("nvidia-smi ended during a run, so that run's GPU sensors are missing")
+		return nil, nil
+	}
+	return samples, nil
+}
+
 // addGPUs sums power and memory over the run's GPUs, and takes the hottest and the slowest of them.
 // A figure that one of them lacks is missing: a sum without it would be too low.
 func (w *Watch) addGPUs(samples []row, elapsed time.Duration) {

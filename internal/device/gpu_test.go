@@ -110,6 +110,17 @@ printf '| model | backend | test | t/s |\n| --- | --- | --- | --- |\n| m | CUDA 
 	})
 }
 
+func TestARunThatWasSampledInPartHasNoEnergyAndTheNextHas(t *testing.T) {
+	onServer(t, func(d desk, server rig.Server) {
+		installGPUs(t, server, threeGPUs)
+		const endSampler = `p=$(cat ../bin/sampler); kill $p; while grep -qs ') [^Z] ' /proc/$p/stat; do sleep 0.02; done`
+		ran := d.run(0, "-r", "2", "-c", sampledWork+"; if [ {run} = 1 ]; then "+endSampler+"; fi")
+		if energy := ran.Says("nvidia-smi ended during a run").Summaries("gpu_energy", 1)[0]; len(energy.Values) != 1 {
+			t.Errorf("%d runs have gpu_energy, want only the second", len(energy.Values))
+		}
+	})
+}
+
 func TestABrokenDriverIsANoteAndNeverAZero(t *testing.T) {
 	onServer(t, func(d desk, server rig.Server) {
 		server.Write(filepath.Join(server.Bin, "nvidia-smi"), "#!/bin/sh\necho 'Failed to initialize NVML: Driver/library version mismatch'; exit 18")

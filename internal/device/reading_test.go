@@ -127,7 +127,7 @@ func TestCUDAVisibleDevicesSelectsGPUsAsCUDADoes(t *testing.T) {
 		for _, one := range chosen {
 			indexes = append(indexes, one.index)
 		}
-		if got := strings.Join(indexes, " "); got != want || (notes != nil) != (visible == "MIG-1234") {
+		if got := strings.Join(indexes, " "); got != want || (notes != nil) != (visible == "MIG-1234" || visible == "1,7,0") {
 			t.Errorf("%q selects %q, want %q; notes: %q", visible, got, want, notes)
 		}
 	}

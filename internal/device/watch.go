@@ -84,12 +84,9 @@ func (w *Watch) Start() []result.Measurement { return slices.Clone(w.seen.Measur
 // Stop reads the sensors just after a run, which took so long by the target's clock.
 func (w *Watch) Stop(ctx context.Context, elapsed time.Duration) (Observation, error) {
 	d := w.device
-	if len(w.gpus) > 0 {
-		samples, err := d.gpus.sampler.take(ctx)
-		if err != nil {
-			return w.seen, err
-		}
-		w.addGPUs(samples, elapsed)
+	samples, err := w.gpuSamples(ctx)
+	if err != nil {
+		return w.seen, err
 	}
 	after, err := w.read(ctx)
 	if err != nil {
@@ -107,6 +104,9 @@ func (w *Watch) Stop(ctx context.Context, elapsed time.Duration) (Observation, e
 	}
 	if level, ok := after.number(d.android.battery); ok {
 		w.add("battery_level", "%", level)
+	}
+	if len(w.gpus) > 0 {
+		w.addGPUs(samples, elapsed)
 	}
 	if cause := w.throttling(after); cause != "" {
 		w.markThrottled(cause)
