@@ -11,8 +11,9 @@ import (
 type numberCell struct{ digits, unit string }
 
 var (
-	plainSigns   = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
-	spacedGroups = lazy(`^[+-]?\d{1,3}(?:[ ']\d{3})+\b`)
+	plainSigns    = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	plainBrackets = strings.NewReplacer("（", "(", "）", ")")
+	spacedGroups  = lazy(`^[+-]?\d{1,3}(?:[ ']\d{3})+\b`)
 )
 
 // splitQuantity takes a cell such as "1 234,5 ms" apart.
@@ -85,6 +86,7 @@ func (m marks) read(digits string, delimiter rune) (float64, error) {
 
 // splitHeading takes the unit off a heading such as "latency (ms)" or "power [W]".
 func splitHeading(heading string) (name, unitName string) {
+	heading = plainBrackets.Replace(heading)
 	open := strings.LastIndexAny(heading, "([")
 	if open < 1 || !strings.ContainsAny(heading[len(heading)-1:], ")]") {
 		return heading, ""

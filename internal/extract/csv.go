@@ -205,7 +205,7 @@ func readWide(l *layout, runs *ledger) error {
 	}
 	return l.eachRow(func(cells []string) error {
 		o, err := l.origin(params, cells)
-		if err != nil || l.failed(runs, &o, cells) || l.isTotal(cells) {
+		if err != nil || l.failed(runs, &o, cells) {
 			return err
 		}
 		var measurements []result.Measurement
@@ -224,17 +224,6 @@ func readWide(l *layout, runs *ledger) error {
 		}
 		return nil
 	})
-}
-
-// isTotal recognises the row that spreadsheets add below a table.
-func (l *layout) isTotal(cells []string) bool {
-	rest := l.text[l.rows.InputOffset():]
-	total := len(rest) < 1000 && strings.Trim(string(rest), delimiters+" \r\n") == "" &&
-		slices.Contains([]string{"total", "totals", "grand_total", "average"}, snake(cells[0]))
-	if total {
-		l.in.doubt(fmt.Sprintf("line %d sums up the others, and was left out", l.line()))
-	}
-	return total
 }
 
 func readSummaries(l *layout, runs *ledger) error {

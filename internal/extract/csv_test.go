@@ -58,3 +58,11 @@ func TestTheUsualSpellingsOfADateAreOneInstant(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatSpreadsheetsAddIsUnderstood(t *testing.T) {
+	describeCSV("date,latency（ms）\n45671,2\n45671,4\nTotal,6\n").check(t, "csv: latency = 2, 4 ms lower, of 2", "no date", "note: line 4 sums up")
+	describeCSV("model,time\na,45671\n").check(t, "csv model=a: time = 45671 lower")
+	describeCSV("metric,value\nload,2\ntotal,6\n").check(t, "csv: total = 6", "no note")
+	describeCSV("n_prompt,n_gen,avg_ts\n512.0,0.0,90\n0,128,n/a\nTotal,128,90\n").check(t,
+		"llama-bench test=pp512: prefill_tps = 90 tok/s higher", "no generation_tps", "note: no number for its tokens", "note: line 4 sums up")
+}

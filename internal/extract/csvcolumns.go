@@ -140,13 +140,20 @@ func (c *column) observe(cell string, t *table) {
 		if n, ok := splitQuantity(cell); ok {
 			c.numbers++
 			c.marks.observe(n.digits)
-			c.small = c.small || !(wholeNumber([]byte(cell)) >= 1e9 || len(cell) == len("20240131") && strings.HasPrefix(cell, "20") && !strings.ContainsAny(cell, ".,"))
+			c.small = c.small || !c.mayBeDate(cell)
 			return
 		}
 	}
 	if c.words++; c.words == 1 {
 		c.firstWord = lineError{t.line(), fmt.Errorf("%q in column %s is not a number", excerpt([]byte(cell)), c.name)}
 	}
+}
+
+// mayBeDate judges a number. A spreadsheet's day number could as well be a duration, so it needs a telling heading.
+func (c *column) mayBeDate(cell string) bool {
+	n := wholeNumber([]byte(cell))
+	return n >= 1e9 || len(cell) == len("20240131") && strings.HasPrefix(cell, "20") && !strings.ContainsAny(cell, ".,") ||
+		isDayNumber(n) && strings.HasPrefix(strings.ToLower(c.name), "date")
 }
 
 // number reads a cell of a numeric column. It gives NaN for a missing value.

@@ -85,11 +85,14 @@ func numberAsDate(n float64, text string) (time.Time, bool) {
 	if t, ok := parseFirst(text, []string{"20060102", "20060102150405"}); ok && t.Year() >= 1990 && t.Year() < 2200 {
 		return t, true
 	}
-	if n > 32874 && n < 73051 { // 1990 to 2100
+	if isDayNumber(n) {
 		n = math.Round((n - spreadsheetEpoch) * 86400)
 	}
 	return sinceEpoch(n)
 }
+
+// isDayNumber reports whether a spreadsheet would show n as a date from 1990 to 2100.
+func isDayNumber(n float64) bool { return n > 32874 && n < 73051 }
 
 // sinceEpoch reads seconds, milliseconds, microseconds or nanoseconds since 1970, by their size.
 func sinceEpoch(n float64) (time.Time, bool) {

@@ -34,7 +34,7 @@ func TestANamedFormatMustAppear(t *testing.T) {
 	describeProcess(t, "hello\n", Options{Formats: []string{"llama.cpp"}}).check(t, "failed: the format llama-cpp found no prefill_tps")
 	describeProcess(t, "hello\n", Options{}).check(t, "no failed")
 	describeText("hello\n", Options{}).check(t, "error: input: no results found")
-	describeText("", Options{}).check(t, "error: input: no results found")
+	describeText("", Options{}).check(t, "error: input: no results found: it is empty")
 	describeText("", Options{Formats: []string{"deepsped"}}).check(t, `error: did you mean "deepspeed"`)
 }
 

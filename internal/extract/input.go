@@ -99,6 +99,9 @@ func (in *input) read(r io.Reader, name string) error {
 	in.search.First = in.next()
 	stats, err := in.search.Run(r, in.visit)
 	in.abandonJSON("is cut short")
+	if stats.Empty && err == nil && !in.live {
+		in.doubt("it is empty")
+	}
 	if stats.Overlong && len(in.patterns) > 0 {
 		in.note("a line longer than 1 MiB was read in pieces, and a match that spans two of them is missed")
 	}

@@ -122,6 +122,9 @@ func (b *llamaBenchReader) add(fields result.Params) {
 		prompt, generated, depth, mean, sd = test[1], test[2], test[3], wholeNumber([]byte(rate[1])), wholeNumber([]byte(rate[2]))
 	}
 	if !known(mean) {
+		if _, rated := fields.Get("avg_ts"); rated || strings.Trim(textIn(fields, "t/s"), "-:") != "" {
+			b.in.doubt("a row of llama-bench has no number for its tokens per second, and was left out")
+		}
 		return
 	}
 	r := llamaBenchRecord(fields)
@@ -129,22 +132,25 @@ func (b *llamaBenchReader) add(fields result.Params) {
 	var test string
 	switch np, ng := wholeNumber([]byte(prompt)), wholeNumber([]byte(generated)); {
 	case np > 0 && ng > 0:
-		test = "pp" + prompt + "+tg" + generated
+		test = fmt.Sprintf("pp%.0f+tg%.0f", np, ng)
 		r.putSamples(totalTPS, mean, sd, fields)
 		r.put(totalTime, ms)
 	case np > 0:
-		test = "pp" + prompt
+		test = fmt.Sprintf("pp%.0f", np)
 		r.putSamples(prefillTPS, mean, sd, fields)
 		r.put(prefillTokens, np)
 		r.put(prefillTime, ms)
-	default:
-		test = "tg" + generated
+	case ng > 0:
+		test = fmt.Sprintf("tg%.0f", ng)
 		r.putSamples(generationTPS, mean, sd, fields)
 		r.put(generationTokens, ng)
 		r.put(generationTime, ms)
+	default:
+		b.in.doubt("a row of llama-bench has neither prompt nor generated tokens, and was left out")
+		return
 	}
-	if depth != "" && depth != "0" {
-		test += " @ d" + depth
+	if nd := wholeNumber([]byte(depth)); nd > 0 {
+		test += fmt.Sprintf(" @ d%.0f", nd)
 	}
 	r.params = result.Params{param("test", test)}
 	b.describe(fields)

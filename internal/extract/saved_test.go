@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+
+	"steadybench/internal/result"
 )
 
 func gzipped(text string) string {
@@ -148,4 +150,11 @@ func TestACutArchiveGivesItsBeginningWithANote(t *testing.T) {
 			t.Errorf("got\n%s", got)
 		}
 	}
+}
+
+func TestALogCopiedFromAWebPageMayHaveNoBreakSpaces(t *testing.T) {
+	betweenWords := regexp.MustCompile(`(\D) `)
+	checkVariants(t, func(s sample) bool { return !bytes.ContainsRune(s.text, '"') && filepath.Ext(s.path) != ".csv" },
+		map[string]func(string) string{"no-break spaces": func(text string) string { return betweenWords.ReplaceAllString(text, "$1\u00a0") }})
+	describeProcess(t, "n=1\u00a0234\n", withPattern(t, result.Metric{Name: "x"}, `n=(\S+)`)).check(t, "no x")
 }

@@ -181,6 +181,9 @@ func (t *table) tidyRow(cells []string) ([]string, error) {
 	case len(cells) < width && atEnd && !hasSuffix(t.text, "\n"):
 		t.in.doubt(fmt.Sprintf("the last line, %d, is cut short, and was left out", t.line()))
 		return nil, nil
+	case t.isTotal(cells):
+		t.in.doubt(fmt.Sprintf("line %d sums up the others, and was left out", t.line()))
+		return nil, nil
 	case filled == 1 && width > 2 && cells[0] != "" && !known(wholeNumber([]byte(cells[0]))):
 		t.in.doubt(fmt.Sprintf("line %d holds no values, and was left out", t.line()))
 		return nil, nil
@@ -193,6 +196,16 @@ func (t *table) tidyRow(cells []string) ([]string, error) {
 	return cells, nil
 }
 
+// isTotal recognises the row that spreadsheets add below a table. In our own exports, and where a
+// row gives one value, "total" may be a name like any other.
+func (t *table) isTotal(cells []string) bool {
+	rest := t.text[t.rows.InputOffset():]
+	if len(rest) > 1000 || t.has(result.ColumnRole) || isLong(t) && (t.keys[0] == "metric" || t.keys[0] == result.BenchmarkName) {
+		return false
+	}
+	return len(bytes.Trim(rest, delimiters+" \r\n")) == 0 && slices.Contains([]string{"total", "totals", "grand_total", "average"}, snake(cells[0]))
+}
+
 func (t *table) isHeader(cells []string) bool {
 	return t.line() == t.headerLine || slices.EqualFunc(cells, t.headings, func(cell, heading string) bool {
 		return strings.TrimPrefix(cell, "\ufeff") == heading
@@ -203,7 +216,7 @@ func (t *table) isHeader(cells []string) bool {
 func (t *table) fields(cells []string) result.Params {
 	fields := zip(t.keys, cells)
 	for i := range fields {
-		if fields[i].Value == emptyText {
+		if fields[i].Value = strings.TrimSpace(fields[i].Value); fields[i].Value == emptyText {
 			fields[i].Value = ""
 		}
 	}

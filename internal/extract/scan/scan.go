@@ -64,6 +64,7 @@ type Search struct {
 
 // Stats is what a scan saw besides lines.
 type Stats struct {
+	Empty    bool
 	Overlong bool // a line was delivered in pieces
 }
 
@@ -86,6 +87,7 @@ func (s *Search) Run(r io.Reader, visit func(*Line) Next) (Stats, error) {
 	input, w := &splitter{r: r}, &walk{search: s, visit: visit, next: s.First}
 	first := chunks.Get().(*chunk)
 	input.fill(first, firstChunkSize)
+	w.stats.Empty = input.done && len(first.text) == 0
 	w.prepare(first)
 	w.through(first)
 	chunks.Put(first)
