@@ -70,7 +70,9 @@ func (s *Sample) runNotes() []string {
 	if throttled > 0 {
 		notes = append(notes, fmt.Sprintf("%d of %d runs were throttled; --per-run marks them, and --cool-to or --pause may prevent it", throttled, len(s.Observations)))
 	}
-	if skipped > 0 {
+	if runs := len(s.Observations); skipped > 0 && runs > 1 {
+		notes = append(notes, fmt.Sprintf("readings skipped as warm-up: %d in %d runs", skipped, runs))
+	} else if skipped > 0 {
 		notes = append(notes, fmt.Sprintf("readings skipped as warm-up: %d", skipped))
 	}
 	return notes

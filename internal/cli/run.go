@@ -110,6 +110,9 @@ func (r *runCommand) execute(ctx context.Context, file string) error {
 		return err
 	}
 	r.note(r.plan.Notes...)
+	if r.suiteFlags.set.Changed("max-runs") && r.plan.Runs != suite.AutoRuns {
+		r.note("--max-runs has no effect without --runs auto")
+	}
 	if r.dryRun {
 		return r.preview(ctx)
 	}

@@ -123,7 +123,7 @@ func (g *gauge) addSlowly(v float64) {
 	case g.readings == nil:
 		metric := g.metric
 		if !g.summary && metric.Reduce != result.ReduceLast {
-			metric.Skip = cmp.Or(metric.Skip, g.in.Skip)
+			metric.Skip = cmp.Or(g.in.Skip, metric.Skip)
 		}
 		g.start(metric)
 	}
