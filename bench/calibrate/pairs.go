@@ -49,16 +49,19 @@ func tracedPairs(l lab) ([]figure, error) {
 
 func (l lab) judgePairs(name string, disturb noise, wantedPower target) ([]figure, error) {
 	var alarms, power, coverage tally
-	for range l.trials(5000) {
+	// So many put the target three standard errors above a true rate of 5%.
+	for range l.trials(20000) {
 		unchanged, err := l.compare(disturb(l.Rand, 2*pairs), 0)
 		if err != nil {
 			return nil, err
 		}
+		alarms.add(unchanged.Verdict.Significant())
+	}
+	for range l.trials(5000) {
 		slower, err := l.compare(disturb(l.Rand, 2*pairs), effect)
 		if err != nil {
 			return nil, err
 		}
-		alarms.add(unchanged.Verdict.Significant())
 		power.add(slower.Verdict == result.Regressed)
 		coverage.add(slower.CIPct[0] <= 100*effect && 100*effect <= slower.CIPct[1])
 	}
