@@ -55,7 +55,9 @@ Those that do not build are skipped. The answer is confirmed against its parent 
 	flags.Lookup("metric").Usage = "the `NAME` of the metric that changed"
 	flags.Lookup("where").Usage = "pick the one case for which `EXPR` holds, such as 'threads == 4'"
 	flags.Lookup("max-runs").Usage = "the most runs per commit in one comparison: `N` (default 50)"
-	flags.Lookup("runs").Hidden, flags.Lookup("by").Hidden = true, true
+	for _, name := range []string{"runs", "by", "report"} {
+		flags.Lookup(name).Hidden = true
+	}
 	return cmd
 }
 
@@ -94,6 +96,8 @@ func (b *bisectCommand) readSearchFlags() (err error) {
 		return errors.New("bisect follows one metric; name it with --metric, as in --metric wall_time")
 	case !b.spread && (len(b.targets) > 1 || b.targets[0] == "adb:all"):
 		return errors.New("bisect needs one target; pick it with --target, or add --spread if the targets are alike")
+	case b.suiteFlags.set.Changed("report"):
+		return errors.New("bisect writes no report; for one of the commit that it finds, use run --commits COMMIT~1,COMMIT --report FILE")
 	case b.suiteFlags.set.Changed("runs"):
 		b.note("bisect decides the number of runs itself; --max-runs limits each of its comparisons")
 	}

@@ -3,7 +3,6 @@ package bisecttest
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -41,15 +40,16 @@ func (w World) WriteRepository(dir string) ([]string, error) {
 		file("suite.yaml", Suite)
 	}
 	var listed []byte
+	var complaint bytes.Buffer
 	for _, args := range [][]string{{"init", "--quiet", "--initial-branch=main"}, {"fast-import", "--quiet"}, {"reset", "--quiet", "--hard"}, {"rev-list", "--reverse", "main"}} {
 		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Stderr = dir, os.Stderr
+		cmd.Dir, cmd.Stderr = dir, &complaint
 		if args[0] == "fast-import" {
 			cmd.Stdin = &script
 		}
 		var err error
 		if listed, err = cmd.Output(); err != nil {
-			return nil, fmt.Errorf("git %s: %w", args[0], err)
+			return nil, fmt.Errorf("git %s: %w: %s", args[0], err, &complaint)
 		}
 	}
 	return strings.Fields(string(listed)), nil
