@@ -19,17 +19,17 @@ type Mark struct {
 // A mark of at least MinIndexed bytes covers one of the five-byte grams that begin at every
 // stride-th byte of a text. Looking up only those finds all marks in one pass, however many there are.
 const (
-	MinIndexed = stride + gramSize - 1
-	gramSize   = 5
-	stride     = 5
-	hashBits   = 15
+	MinIndexed  = stride + gramSize - 1
+	gramSize    = 5
+	stride      = 5
+	hashBits    = 15
+	bucketCount = 1024
 )
 
 // Index finds many marks at once. It never changes, so scans may share it.
 type Index struct {
 	known   [1 << hashBits]uint8 // 1 at the hash of each gram
-	slots   [1 << hashBits]uint8 // a gram's hash to its bucket
-	buckets [256][]candidate
+	buckets [bucketCount][]candidate
 }
 
 type candidate struct {
@@ -40,16 +40,13 @@ type candidate struct {
 
 // NewIndex indexes marks of at least MinIndexed bytes.
 func NewIndex(marks []Mark) *Index {
-	index, used := &Index{}, 0
+	index := &Index{}
 	for _, mark := range marks {
 		text := []byte(mark.Text)
 		for offset := range stride {
 			h := hashAtEnd(text[offset:])
-			if index.known[h] == 0 {
-				index.known[h], index.slots[h] = 1, uint8(used)
-				used++
-			}
-			bucket := &index.buckets[index.slots[h]]
+			index.known[h] = 1
+			bucket := &index.buckets[h%bucketCount]
 			*bucket = append(*bucket, candidate{binary.LittleEndian.Uint64(text), offset, mark})
 		}
 	}
@@ -111,7 +108,7 @@ func (x *Index) find(hits []hit, text []byte, wanted Owners) []hit {
 		for i := 0; i < len(bitmap) && block+i*groupSize < len(text); i += 8 {
 			for set := binary.LittleEndian.Uint64(bitmap[i:]); set != 0; set &= set - 1 {
 				gram := block + i*groupSize + stride*bits.TrailingZeros64(set)
-				bucket := x.buckets[x.slots[hashAtEnd(text[gram:])]]
+				bucket := x.buckets[hashAtEnd(text[gram:])%bucketCount]
 				for j := range bucket {
 					c := &bucket[j]
 					if at := gram - c.offset; at >= 0 && at+8 <= len(text) && binary.LittleEndian.Uint64(text[at:]) == c.head {
