@@ -79,6 +79,14 @@ func TestInChromium(t *testing.T) {
 		wantCharts(t, tab)
 	})
 
+	t.Run("a forest of undecided changes fits a small laptop", func(t *testing.T) {
+		tab := browser.Open(t, rendered(t, undecided(t)), browsertest.Setup{Width: 1000})
+		wantText(t, tab.Text("#comparisons td"), "needs ~")
+		if hidden := browsertest.Eval[int](tab, `{ const box = document.querySelector("#comparisons .scroll"); box.scrollWidth - box.clientWidth }`); hidden > 0 {
+			t.Errorf("%d px of it are out of view", hidden)
+		}
+	})
+
 	t.Run("with scripts off there are charts and no dead controls", func(t *testing.T) {
 		tab := browser.Open(t, plain, browsertest.Setup{NoScripts: true})
 		wantCharts(t, tab)

@@ -76,7 +76,10 @@ func (r *report) geomeanNote(first judgement, metrics []string) string {
 			if set.Title != first.kind || !slices.Contains(metrics, g.Metric) || g.Cases < 2 {
 				continue
 			}
-			part := fmt.Sprintf("%s %s over %s", g.Metric, percentText(float64(g.ChangePct)), render.Count(g.Cases, "case"))
+			part := percentText(float64(g.ChangePct)) + " over " + render.Count(g.Cases, "case")
+			if len(metrics) > 1 {
+				part = g.Metric + " " + part
+			}
 			if first.By != nil {
 				part += " at " + *first.By + "=" + displayValue(*first.By, g.New.Label)
 			}
@@ -104,6 +107,9 @@ func changeAxis(all []judgement) chart.Axis {
 		}
 	}
 	axis := chart.Signed("change (%)", extent)
+	if axis.Min < -100 && extent.Min >= -100 { // only rounding reaches so far, and nothing falls by more than all
+		axis.Ticks[0].Label = ""
+	}
 	if slices.ContainsFunc(all, func(j judgement) bool { return j.Better != all[0].Better }) {
 		return axis
 	}

@@ -103,6 +103,24 @@ func everything(t *testing.T, text string) Input {
 	return in
 }
 
+// undecided is a sweep so noisy that its small changes stay open, beside one of +900%.
+func undecided(t *testing.T) Input {
+	t.Helper()
+	speeds := map[string][]float64{"1": {10, 14, 8, 12, 9}, "4": {13, 9, 11, 15, 8}, "64": {100, 130, 85, 120, 95}}
+	var cases []result.Case
+	for _, attention := range []string{"off", "on"} {
+		for _, batch := range []string{"1", "4", "64"} {
+			cases = append(cases, caseOf("decode", "batch", batch, "flash_attn", attention))
+		}
+	}
+	x := experiment(cases, 5, func(c result.Case, round int) []result.Measurement {
+		batch, _ := c.Lookup("batch")
+		return []result.Measurement{result.Single(tps, speeds[batch][round-1])}
+	})
+	x.By = "batch"
+	return compared(t, x)
+}
+
 func compared(t *testing.T, x result.Experiment) Input {
 	t.Helper()
 	in := Input{Experiments: []result.Experiment{x}}

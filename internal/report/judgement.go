@@ -86,9 +86,9 @@ func signed(v float64, size string) string {
 func (j judgement) verdictCell() page.Cell {
 	cell := page.Cell{Text: string(j.Verdict), Tone: verdictTones[j.Verdict]}
 	if j.Verdict.Significant() && j.Small() {
-		cell.Detail = "· within the margin"
+		cell.Detail = "within the margin"
 	} else if j.RunsNeeded != nil {
-		cell.Detail = fmt.Sprintf("· needs ~%d runs", *j.RunsNeeded)
+		cell.Detail = fmt.Sprintf("needs ~%d runs", *j.RunsNeeded)
 	}
 	return cell
 }

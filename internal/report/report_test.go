@@ -66,7 +66,7 @@ func TestTheHeadlineLeadsWithTheBestCaseWhenNothingIsDecided(t *testing.T) {
 	}
 	page := rendered(t, in)
 	wantText(t, textOf(page, "summary"), "Summary b has the best tps: 115.0 tok/s. Against a, 1 result could not be decided.")
-	wantText(t, textOf(page, "comparisons"), "inconclusive · needs ~")
+	wantText(t, textOf(page, "comparisons"), "inconclusive needs ~")
 }
 
 func TestAFallSinceEarlierExperimentsComesBeforeTheSweepsOwnVerdicts(t *testing.T) {
@@ -153,5 +153,12 @@ func TestASweepOfManyLinesHasEachInAChartWhereItsLookIsItsOwn(t *testing.T) {
 	}
 	if !slices.Equal(lines, []int{4, 4, 0}) { // the last is the heat map
 		t.Errorf("the charts have %v lines", lines)
+	}
+}
+
+func TestAForestNamesNoFallOfMoreThanEverything(t *testing.T) {
+	forest := markupOf(rendered(t, undecided(t)), "comparisons")
+	if !strings.Contains(forest, ">+200<") || strings.Contains(forest, ">−200<") {
+		t.Errorf("the ticks are %q", regexp.MustCompile(`>[+−]\d+00<`).FindAllString(forest, -1))
 	}
 }

@@ -63,3 +63,12 @@ func TestThinningKeepsTheEndsAndTheExtremes(t *testing.T) {
 		}
 	})
 }
+
+func TestAnIntervalThatLeavesAPlotEndsInAnArrow(t *testing.T) {
+	for interval, want := range map[[2]float64]int{{12, 18}: 0, {12, 25}: 1, {5, 18}: 1, {5, 25}: 2} {
+		plot := Plot{X: Counting("", 2), Y: Linear("", extentOf(10, 20)), Series: []Series{{Marks: []Point{{X: 1, Y: 15, Interval: &interval}}}}}
+		if got := strings.Count(string(plot.SVG()), `class="beyond`); got != want {
+			t.Errorf("%v has %d arrows, want %d", interval, got, want)
+		}
+	}
+}

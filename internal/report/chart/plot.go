@@ -186,9 +186,20 @@ func (p Plot) drawPoints(c *canvas, s Series) {
 	each(s.Marks, func(point Point, x string, y float64) {
 		if i := point.Interval; i != nil {
 			c.line("whisker "+string(s.Style), x, p.y(i[0]), x, p.y(i[1]))
+			p.drawArrows(c, s.Style, x, i)
 		}
 		c.marker(s.Style, x, y, point.Tip)
 	})
 	each(s.Dots, func(point Point, x string, y float64) { c.circle("dot "+string(s.Style), x, y, 3, point.Tip) })
 	each(s.Spots, func(point Point, x string, y float64) { c.circle("spot "+string(s.Style), x, y, 3.5, point.Tip) })
+}
+
+// drawArrows shows where an interval goes on beyond the axis.
+func (p Plot) drawArrows(c *canvas, style Style, x string, interval *[2]float64) {
+	if interval[0] < p.Y.Min {
+		c.add(`<svg x="%s" y="%g"><path class="beyond %s" d="M0 6-4 0h8z"/></svg>`, x, p.bottom(), style)
+	}
+	if interval[1] > p.Y.Max {
+		c.add(`<svg x="%s" y="%g"><path class="beyond %s" d="M0-8-4-2h8z"/></svg>`, x, p.top(), style)
+	}
 }
