@@ -102,6 +102,13 @@ func TestCommitsAreBuiltApartAndComparedInPairs(t *testing.T) {
 	}
 }
 
+func TestTwoBuildsOfOneCommitAreToldApart(t *testing.T) {
+	t.Parallel()
+	p, _, slow := twoCommits(t)
+	p.Run(0, "run", "suite.yaml", "--commits", "HEAD,HEAD", "--dry-run").Prints("commit:   " + slow[:8] + "#2")
+	p.Run(0, "run", "suite.yaml", "--commits", "HEAD,HEAD", "-r", "2").Prints("\n"+slow[:8]+"#2 ", "commit="+slow[:8]+"#2 against")
+}
+
 func TestADotIsTheWorkingTreeAndTheSuiteIsTheOneGiven(t *testing.T) {
 	t.Parallel()
 	p, _, _ := twoCommits(t)

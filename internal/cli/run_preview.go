@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"steadybench/internal/git"
 	"steadybench/internal/render"
 	"steadybench/internal/result"
 	"steadybench/internal/runner"
@@ -34,6 +35,9 @@ func (r *runCommand) preview(ctx context.Context) error {
 		fmt.Fprintf(w, "%s, %s each, on %s\n", render.Count(len(preview.Cases), "case"), runs, strings.Join(r.targets, ", "))
 		line := func(part, text string) {
 			fmt.Fprintf(w, "  %s %s\n", style.Paint(render.Faint, fmt.Sprintf("%-9s", part+":")), render.PlainLines(text))
+		}
+		for _, commit := range r.commits {
+			line("commit", git.Short(commit))
 		}
 		for _, command := range preview.Once {
 			line(command.Part, command.Script)

@@ -46,10 +46,10 @@ func Head(ctx context.Context, dir string) (commit string, dirty bool) {
 	return commit, dirty && commit != ""
 }
 
-// Short abbreviates a full hash for display, and leaves any other name alone.
+// Short abbreviates a full hash for display, also a numbered one, and leaves any other name alone.
 func Short(commit string) string {
-	if len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == "" {
-		return commit[:8]
+	if hash, _, _ := strings.Cut(commit, "#"); len(hash) >= 40 && strings.Trim(hash, "0123456789abcdef") == "" {
+		return hash[:8] + commit[len(hash):]
 	}
 	return commit
 }

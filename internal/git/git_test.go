@@ -47,6 +47,19 @@ func TestResolveTakesOnlyCommits(t *testing.T) {
 	}
 }
 
+func TestResolveNamesAShallowCloneOrAMissingRepositoryAsTheCause(t *testing.T) {
+	t.Parallel()
+	p, clone := clitest.NewRepository(t), t.TempDir()
+	commit(p, "a")
+	commit(p, "b")
+	p.Git("clone", "--quiet", "--depth=1", "file://"+p.Dir, clone)
+	for dir, want := range map[string]string{clone: "git fetch --unshallow", t.TempDir(): "git rev-parse: "} {
+		if _, err := git.Resolve(t.Context(), dir, "HEAD~1"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestPathAndOrderFollowAncestry(t *testing.T) {
 	t.Parallel()
 	p := clitest.NewRepository(t)

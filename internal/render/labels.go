@@ -5,12 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"steadybench/internal/git"
 	"steadybench/internal/result"
-)
-
-const (
-	fullHash  = 40
-	shortHash = 10
 )
 
 // labels tells apart what sets some cases apart and what they all share.
@@ -61,8 +57,8 @@ func shownValue(c result.Case, name string) string {
 	switch {
 	case ok && strings.TrimSpace(value) != value, ok && value == "" && name != result.BenchmarkName:
 		return `"` + value + `"`
-	case name == result.CommitName && len(value) >= fullHash:
-		return value[:shortHash]
+	case name == result.CommitName:
+		return git.Short(value)
 	}
 	return value
 }
