@@ -7,6 +7,8 @@ linters:
     rules:
       - {linters: [depguard], path: 'test(\.go$|/)'} # tests and their helpers may import anything
   settings:
+    errcheck: # a bufio.Writer keeps its first error for Flush
+      exclude-functions: [(*bufio.Writer).Write, (*bufio.Writer).WriteByte, (*bufio.Writer).WriteString]
     depguard:
       rules: # a rule for each row of docs/architecture.md: only the rows below it may import its packages
         basics:
@@ -63,3 +65,4 @@ linters:
             - pkg: steadybench/internal/cli
 formatters:
   enable: [gofmt]
+issues: {max-issues-per-linter: 0, max-same-issues: 0}

@@ -10,7 +10,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
+
+	"steadybench/bench/internal/harness"
 )
 
 func main() {
@@ -28,9 +29,9 @@ func run(ctx context.Context, kills int, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	binary := filepath.Join(dir, "steadybench")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "steadybench/cmd/steadybench").CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, output)
+	binary, err := harness.Build(dir, harness.Product)
+	if err != nil {
+		return err
 	}
 	k := newKiller(seed, func(args ...string) *exec.Cmd { return exec.CommandContext(ctx, binary, args...) })
 	sweeps, err := k.endure(ctx, dir, kills)

@@ -17,8 +17,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
+	"steadybench/bench/internal/harness"
 	"steadybench/internal/stats"
 	"steadybench/internal/store/pgtest"
 )
@@ -33,28 +33,21 @@ var (
 
 func main() {
 	flag.Parse()
-	if err := run(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	harness.Main(func(dir string) error { return run(context.Background(), dir) })
 }
 
 // bench is the program and the two stores.
 type bench struct{ dir, binary, small, large string }
 
-func run(ctx context.Context) error {
+func run(ctx context.Context, dir string) error {
 	if *experiments < 2*recentExperiments || *repeats < 1 {
 		return errors.New("it takes at least 20 experiments and one repeat")
 	}
-	dir, err := os.MkdirTemp("", "steadybench-bench-")
+	binary, err := harness.Build(dir, harness.Product)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	b := bench{dir, filepath.Join(dir, "steadybench"), filepath.Join(dir, "small.db"), filepath.Join(dir, "large.db")}
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "steadybench/cmd/steadybench").CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, output)
-	}
+	b := bench{dir, binary, filepath.Join(dir, "small.db"), filepath.Join(dir, "large.db")}
 	if *postgres {
 		server, err := pgtest.New()
 		if err != nil {
@@ -121,13 +114,12 @@ type timings struct{ wall, cpu []float64 }
 
 func (b bench) time(ctx context.Context, location, command string, into *timings) error {
 	cmd := exec.CommandContext(ctx, b.binary, slices.Concat(strings.Fields(command), []string{"--store", location})...)
-	var messages strings.Builder
-	cmd.Dir, cmd.Stderr = b.dir, &messages
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", command, err, &messages)
+	cmd.Dir = b.dir
+	_, took, err := harness.Time(cmd)
+	if err != nil {
+		return err
 	}
-	into.wall = append(into.wall, time.Since(start).Seconds())
+	into.wall = append(into.wall, took.Seconds())
 	into.cpu = append(into.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 	return nil
 }

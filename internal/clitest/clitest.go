@@ -91,7 +91,8 @@ func (p *Project) Shell(script string) *exec.Cmd {
 		p.tb.Fatal(err)
 	}
 	shell := exec.Command("sh", "-ec", script)
-	shell.Dir, shell.Env = cmd.Dir, append(cmd.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	shell.Dir, shell.Env = cmd.Dir, cmd.Env
+	shell.Env = append(shell.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return shell
 }
 

@@ -197,7 +197,7 @@ func valueBlock(metric *result.Summary, values []float64) block {
 			printed[i] = sc.print(v)
 		}
 	}
-	printed, _ = alignPoints(printed)
+	printed = alignPoints(printed)
 	return block{Column: Column{Title: metric.Metric, Unit: sc.unit, Right: true}, cells: Cells(printed...)}
 }
 

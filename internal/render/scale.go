@@ -84,17 +84,17 @@ func (s scale) printBeside(value, mean float64) string {
 }
 
 // alignPoints pads numbers to one width, with their decimal points in line. Empty ones stay empty.
-func alignPoints(numbers []string) (aligned []string, width int) {
+func alignPoints(numbers []string) []string {
 	before, after := 0, 0
 	point := func(number string) int { return strings.IndexByte(number+".", '.') }
 	for _, number := range numbers {
 		before, after = max(before, point(number)), max(after, len(number)-point(number))
 	}
-	aligned = make([]string, len(numbers))
+	aligned := make([]string, len(numbers))
 	for i, number := range numbers {
 		if number != "" {
 			aligned[i] = spaces(before-point(number)) + number + spaces(after-len(number)+point(number))
 		}
 	}
-	return aligned, before + after
+	return aligned
 }

@@ -64,7 +64,7 @@ func (f *figures) cells(pad bool) []Cell {
 	parts := [][]string{f.means, f.sds, f.mins, f.maxs}
 	if pad {
 		for i := range parts {
-			parts[i], _ = alignPoints(parts[i])
+			parts[i] = alignPoints(parts[i])
 		}
 	}
 	cells := make([]Cell, len(f.summaries))

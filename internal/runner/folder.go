@@ -7,7 +7,7 @@ import (
 	"steadybench/internal/suite"
 )
 
-// WorkingTree, as a commit, is the user's files as they are.
+// WorkingTree is the commit that stands for the user's files as they are.
 const WorkingTree = "."
 
 // What a suite's commands are told when several commits are measured.

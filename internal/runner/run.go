@@ -200,7 +200,7 @@ func (r *run) timeCommands(ctx context.Context) error {
 	}
 	r.keepLastStep()
 	if ctx.Err() != nil { // the command did finish, so its run is kept
-		return nil
+		sensorErr = nil
 	}
 	return sensorErr
 }

@@ -168,7 +168,8 @@ func (j stagedJob) succeed() state {
 // dieAfter leaves what a worker does that is killed after so many runs.
 func (j stagedJob) dieAfter(runs int, log string) {
 	j.work()
-	for number := runs; os.Remove(taskPath(j.dir, j.index, parcelName(number))) == nil; number++ {
+	for os.Remove(taskPath(j.dir, j.index, parcelName(runs))) == nil {
+		runs++
 	}
 	_ = os.Remove(taskPath(j.dir, j.index, exitSuffix))
 	if err := os.WriteFile(taskPath(j.dir, j.index, logSuffix), []byte(log), 0o666); err != nil {

@@ -97,15 +97,15 @@ func TestAnUpgradeIsAppliedWhollyOrNotAtAll(t *testing.T) {
 		s := opened(t, l)
 		x := begun(t, s, "s", 1)
 		check(t, s.Close())
-		released := slices.Clip(formats)
+		released := formats
 		defer func() { formats = released }()
 		const step = "ALTER TABLE sb_experiments ADD COLUMN later {bytes}"
 
-		formats = append(released, []string{step, "no such statement"})
+		formats = slices.Concat(released, [][]string{{step, "no such statement"}})
 		_, err := Open(t.Context(), l)
 		wantError(t, err, "syntax error")
 
-		formats = append(released, []string{step})
+		formats = slices.Concat(released, [][]string{{step}})
 		reader := must(OpenToRead(t.Context(), l))
 		wantSame(t, *loaded(t, reader, x.ID), *x)
 		wantSame(t, must(reader.db.formatVersion(t.Context())), len(released))

@@ -18,7 +18,7 @@ const (
 	MaxRuns         = 1_000_000
 )
 
-// AutoRuns, as Suite.Runs, stops when the verdict is in.
+// AutoRuns is the Suite.Runs that stops when the verdict is in.
 const AutoRuns = -1
 
 // Text is something that the user wrote, and where: "suite.yaml:14:5", or a flag.
