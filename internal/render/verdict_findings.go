@@ -36,7 +36,7 @@ func phrase(text string) string { return cutMiddle(Plain(text), widestPhrase) }
 // unmatchedLines lists the cases without a counterpart, those that a gate misses first.
 func unmatchedLines(unmatched []result.Unmatched) []string {
 	owed := slices.DeleteFunc(slices.Clone(unmatched), func(u result.Unmatched) bool { return !u.Owed })
-	unmatched = append(owed, slices.DeleteFunc(slices.Clone(unmatched), func(u result.Unmatched) bool { return u.Owed })...)
+	unmatched = slices.Concat(owed, slices.DeleteFunc(slices.Clone(unmatched), func(u result.Unmatched) bool { return u.Owed }))
 	var lines []string
 	for i, u := range unmatched {
 		if i == mostUnmatched {

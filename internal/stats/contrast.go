@@ -13,10 +13,10 @@ const rounding = 1e-12
 // Change returns by what share next exceeds base: 0.1 for 100 and 110. It is the project's one
 // ratio function. From 0 to 0 is no change; from 0 to anything else has no share.
 func Change(base, next float64) float64 {
-	switch {
-	case base == next:
+	if base == next {
 		return 0
-	case base == 0:
+	}
+	if base == 0 {
 		return math.NaN()
 	}
 	return (next - base) / math.Abs(base)
