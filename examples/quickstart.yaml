@@ -7,7 +7,7 @@ params:
   threads: [1, 2]
 by: threads
 report: report.html
-setup: go build -buildvcs=false -o quickstart/matmul ./quickstart
+setup: go build -buildvcs=false -o quickstart/matmul quickstart/main.go
 benchmarks:
   - name: matmul
     command: quickstart/matmul -tile {tile} -threads {threads}
