@@ -119,14 +119,6 @@ func (d *Device) restoreGovernors(ctx context.Context) error {
 	return d.removeRecord(ctx)
 }
 
-// Unrestored says what we have changed and how to put it back, or nothing when the device is as we found it.
-func (d *Device) Unrestored() string {
-	if d.governors.original == nil {
-		return ""
-	}
-	return fmt.Sprintf("the CPU governors of %s are still changed; the next run there, or `%s`, puts them back", d.target.Name(), d.restoreCommand())
-}
-
 func (d *Device) restoreCommand() string {
 	return shell.Join("steadybench", "doctor", "--restore", "--target", d.target.Name())
 }

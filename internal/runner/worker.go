@@ -146,9 +146,6 @@ func (w *Worker) awaitComeback(ctx context.Context) error {
 	for w.target.Ping(waiting) != nil {
 		if Sleep(waiting, 500*time.Millisecond) != nil {
 			w.service, w.setUp = nil, false // out of reach
-			if left := w.device.Unrestored(); left != "" {
-				w.options.Observer.Note(left)
-			}
 			return cmp.Or(ctx.Err(), fmt.Errorf("%s did not come back within %s: %w", w.target.Name(), comebackLimit, target.ErrLost))
 		}
 	}
