@@ -46,7 +46,7 @@ func (d *Device) examineGovernor(ctx context.Context) (Finding, error) {
 	case now == steady:
 		return Finding{check, Good, now, ""}, nil
 	case err != nil:
-		return Finding{check, Warning, now + "; it cannot be set", err.Error()}, nil
+		return Finding{check, Warning, now + "; it cannot be set", err.Error()}, nil //nolint:nilerr // the error is the finding
 	}
 	found := now + "; it can be set"
 	if offered := d.cpu.policies[0].available; len(offered) > 0 {

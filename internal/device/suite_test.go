@@ -69,7 +69,7 @@ benchmarks:
 
 // The example is narrowed to what the rig's two CPUs allow.
 func TestThePhoneExampleRuns(t *testing.T) {
-	onPhone(t, func(d desk, phone rig.Phone) {
+	onPhone(t, func(d desk, _ rig.Phone) {
 		example := testenv.Repository(t, "examples", "phone.yaml")
 		d.Run(0, "run", example, "--dry-run").Prints("-t 4")
 		source, err := os.ReadFile(example)

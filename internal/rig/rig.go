@@ -38,8 +38,8 @@ func Parallel(t *testing.T) {
 	}
 }
 
-// Overlap, called from TestMain, lets more tests run at once than a small machine has CPUs, because
-// rigs mostly wait.
+// Overlap lets more tests run at once than a small machine has CPUs, because rigs mostly wait.
+// Call it from TestMain.
 func Overlap() {
 	testing.Init()
 	_ = flag.Set("test.parallel", "5") // a flag on the command line is read later, and wins

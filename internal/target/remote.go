@@ -83,12 +83,12 @@ func (r *remote) askSlowly(ctx context.Context, script string) (Answer, error) {
 }
 
 // do runs a script that must succeed, however long it takes.
-func (r *remote) do(ctx context.Context, script string) (string, error) {
+func (r *remote) do(ctx context.Context, script string) error {
 	answer, err := r.askSlowly(ctx, script)
 	if err == nil && answer.Code != 0 {
 		err = fmt.Errorf("on %s: %s", r.name, lastLine(answer.Text))
 	}
-	return answer.Text, err
+	return err
 }
 
 // download copies exactly what a script prints, in base64 where a terminal on the way changes bytes.
@@ -187,16 +187,14 @@ func (r *remote) Unlock(context.Context) error {
 func (r *remote) TempDir(ctx context.Context) (string, error) {
 	r.count++
 	dir := fmt.Sprintf("%s/run-%d", r.connection.dir, r.count)
-	_, err := r.do(ctx, "mkdir "+shell.Quote(dir))
-	return dir, err
+	return dir, r.do(ctx, "mkdir "+shell.Quote(dir))
 }
 
 func (r *remote) Remove(ctx context.Context, dir string) error {
 	if path.Dir(dir) != r.connection.dir {
 		return nil // it went with an earlier connection
 	}
-	_, err := r.do(ctx, "rm -rf "+shell.Quote(dir))
-	return err
+	return r.do(ctx, "rm -rf "+shell.Quote(dir))
 }
 
 var (

@@ -45,7 +45,7 @@ func (r *remote) Put(ctx context.Context, from, to string) error {
 	}
 	for _, t := range transfers {
 		if t.info.IsDir() {
-			_, err = r.do(ctx, "mkdir -p "+shell.Quote(t.to))
+			err = r.do(ctx, "mkdir -p "+shell.Quote(t.to))
 		} else {
 			err = r.putFile(ctx, t)
 		}
@@ -62,12 +62,12 @@ func (r *remote) putFile(ctx context.Context, t transfer) error {
 		return err
 	}
 	to, partial := shell.Quote(t.to), path.Join(path.Dir(t.to), ".partial-"+path.Base(r.connection.dir))
-	_, err := r.do(ctx, fmt.Sprintf("[ -d %s ] && echo it is a folder && exit 1; mkdir -p %s", to, shell.Quote(path.Dir(t.to))))
+	err := r.do(ctx, fmt.Sprintf("[ -d %s ] && echo it is a folder && exit 1; mkdir -p %s", to, shell.Quote(path.Dir(t.to))))
 	if err != nil {
 		return err
 	}
 	if err = r.push(ctx, t.from, partial); err == nil {
-		_, err = r.do(ctx, fmt.Sprintf(`[ "$(size %s)" = %d ] || { echo the copy is incomplete; exit 1; }; chmod %o %[1]s; mv -f %[1]s %[4]s`,
+		err = r.do(ctx, fmt.Sprintf(`[ "$(size %s)" = %d ] || { echo the copy is incomplete; exit 1; }; chmod %o %[1]s; mv -f %[1]s %[4]s`,
 			shell.Quote(partial), t.info.Size(), t.info.Mode().Perm(), to))
 	}
 	if err != nil {

@@ -20,7 +20,7 @@ type remoteService struct {
 func (r *remote) Start(ctx context.Context, command Command) (Service, error) {
 	tag := r.nextTag()
 	// The tag is set from the start, so that Stop finds the job even before it has its own group.
-	_, err := r.do(ctx, fmt.Sprintf(`%s; true >"$dir/%[2]s.log"
+	err := r.do(ctx, fmt.Sprintf(`%s; true >"$dir/%[2]s.log"
 		%[3]s=%[2]s %[4]s %[5]s sh "$found" >>"$dir/%[2]s.log" 2>&1 &
 		echo "$! %[2]s" >"$dir/%[2]s.job"`,
 		r.findScript(command), tag, jobVariable, r.groupPrefix(command), shell.Quote(r.launchScript(command, tag))))

@@ -142,7 +142,7 @@ func TestBadArgumentsAreRefusedBeforeThePhoneIsTouched(t *testing.T) {
 	p.Env = []string{"PATH="}
 	for arg, want := range map[string]string{
 		"--taskset=4-7": "hexadecimal mask", "--taskset=0": "hexadecimal mask", "--omp=-1": "--omp=-1", "--runs=0": "--runs=0",
-		"--cool-to=hot": "--cool-to", "--serial=-d": "cannot start with a dash", "--governer=x": "did you mean --governor",
+		"--cool-to=hot": "--cool-to", "--serial=-d": "cannot start with a dash", "--governr=x": "did you mean --governor",
 	} {
 		if ran := p.Run(2, "causallm", arg).Says(want); ran.Stdout != "" {
 			t.Errorf("%s printed %q", arg, ran.Stdout)
