@@ -92,12 +92,12 @@ func divide(g *gauge, before, within, after []float64, last bool) confirmation {
 	_, largestStep := step.Interval(0.9)
 	_, largestRest := rest.Interval(0.9)
 	total := step.Change() + rest.Change()
-	switch real := step.Sign() > 0 && step.P() <= level; {
-	case real && c.size < mostOfIt*total && (c.others || last && rest.P() <= lastLevel):
+	switch shown := step.Sign() > 0 && step.P() <= level; {
+	case shown && c.size < mostOfIt*total && (c.others || last && rest.P() <= lastLevel):
 		c.share = part
-	case real && (largestRest < total/2 && c.size >= mostOfIt*total || last):
+	case shown && (largestRest < total/2 && c.size >= mostOfIt*total || last):
 		c.share = whole
-	case !real && largestStep < g.change/3:
+	case !shown && largestStep < g.change/3:
 		c.share = none
 	}
 	return c

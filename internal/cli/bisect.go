@@ -107,7 +107,7 @@ func (b *bisectCommand) readSearchFlags() (err error) {
 
 func (b *bisectCommand) readEnds(ctx context.Context, names []string) error {
 	if slices.Contains(names, runner.WorkingTree) {
-		return errors.New("bisect searches commits, not the working tree; to compare that, use run --commits HEAD,.")
+		return errors.New("bisect searches commits, not the working tree; run --commits HEAD,. compares that")
 	}
 	root, err := b.repositoryRoot(b.plan, b.targets)
 	if err != nil {

@@ -24,7 +24,7 @@ func (r *runCommand) compareByCommit(s *suite.Suite) error {
 		return fmt.Errorf("--commits compares by commit, not by %s; afterwards, use compare @latest --by %[1]s", s.By.Value)
 	}
 	if len(r.commitNames) < 2 {
-		return errors.New("--commits takes two or more, the base first, such as main,HEAD; a dot is the working tree: HEAD,.")
+		return errors.New("--commits takes two or more, the base first, such as main,HEAD; in HEAD,. the dot is the working tree")
 	}
 	s.By = suite.Text{Value: result.CommitName, Where: "--commits"}
 	return nil
