@@ -6,7 +6,7 @@ params:
   tile: [16, 64]
   threads: [1, 2]
 by: threads
-setup: go build -buildvcs=false -o quickstart/matmul ./quickstart # once, on the submitting host
+setup: go build -buildvcs=false -o quickstart/matmul quickstart/main.go # once, on the submitting host
 slurm:
   cpus: 2 # the most that any value of threads needs, so that a pair shares one job
   memory: 500M
