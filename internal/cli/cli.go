@@ -30,6 +30,9 @@ func Run(args []string, streams Streams) int {
 	dir, _ := os.Getwd() // without it, paths stay relative
 	a := &app{Streams: streams, args: args, dir: dir}
 	root := a.rootCommand()
+	if len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
+		completeChoices(root)
+	}
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

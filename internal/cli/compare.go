@@ -46,8 +46,7 @@ Runs that share rounds are compared in pairs, which cancels drift.`,
 	flags.StringVar(&f.correction, "correction", "", "the `METHOD` that allows for many comparisons: fdr, holm or none (default fdr; holm with --gate)")
 	flags.BoolVar(&f.gate, "gate", false, "exit with 1 on a regression beyond the margin")
 	flags.BoolVar(&f.strict, "strict", false, "as --gate, and fail on an inconclusive verdict too")
-	// This fails only for an unknown flag.
-	_ = cmd.RegisterFlagCompletionFunc("correction", cobra.FixedCompletions(analyze.CorrectionNames, cobra.ShellCompDirectiveNoFileComp))
+	offerChoices(cmd, "correction", analyze.CorrectionNames)
 	return cmd
 }
 

@@ -61,7 +61,10 @@ func (a *app) withoutPasswords(message string) string {
 }
 
 // outliveClosedPipes makes a closed pipe a write error, where it would end us in mid-work.
-func outliveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+func outliveClosedPipes() { signal.Notify(closedPipes, syscall.SIGPIPE) }
+
+// closedPipes is shared, since the signal package keeps every channel that it is given.
+var closedPipes = make(chan os.Signal, 1)
 
 // interruptible returns a context that ends on Ctrl-C, SIGTERM or a closed terminal, for commands
 // that have something to put back. A second signal ends the process at once.

@@ -29,8 +29,7 @@ func (f *outputFlags) register(cmd *cobra.Command, allowed []render.Format) {
 	cmd.Flags().StringVar(&f.formatName, "format", "",
 		"the output's `FORMAT`: "+strings.Join(names, ", ")+" (default: by -o's extension, else text)")
 	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to `FILE` in place of standard output")
-	// This fails only for an unknown flag.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+	offerChoices(cmd, "format", names)
 }
 
 // output is where a command's results go, and in what format.
