@@ -188,7 +188,7 @@ func (d *deepspeedReader) metric(key string) result.Metric {
 
 func (d *deepspeedReader) readOther(l *scan.Line) {
 	if rest, ok := after(l.Text, "Step "); ok {
-		if _, rest = leadingNumber(rest, unit.CommaThousands); hasPrefix(rest, " time: ") && hasSuffix(rest, "ms") {
+		if _, rest = leadingNumber(rest); hasPrefix(rest, " time: ") && hasSuffix(rest, "ms") {
 			d.addTo(&d.stepTime, stepTime, numberAfter(rest, " time: "))
 		}
 	}

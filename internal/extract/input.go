@@ -89,7 +89,7 @@ func (in *input) want(literal []byte, owner scan.Owners) {
 // read takes in one stream. It returns the stream's own error, and keeps a fault of the content in in.err.
 func (in *input) read(r io.Reader, name string) error {
 	if in.err != nil {
-		return nil
+		return nil //nolint:nilerr // a fault of the content is not the stream's
 	}
 	r, done, err := in.readIfTable(r, name)
 	if done || err != nil {

@@ -5,7 +5,6 @@ import (
 
 	"steadybench/internal/extract/scan"
 	"steadybench/internal/result"
-	"steadybench/internal/unit"
 )
 
 var (
@@ -61,7 +60,7 @@ func (m *megatronReader) read(l *scan.Line) (follow bool) {
 			continue
 		}
 		if c := m.cell(cell[:i]); c != nil {
-			value, _ := leadingNumber(cell[i+1:], unit.CommaThousands)
+			value, _ := leadingNumber(cell[i+1:])
 			m.addTo(&c.gauge, c.metric, value*c.scale)
 		}
 	}

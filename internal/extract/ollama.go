@@ -20,7 +20,7 @@ var ollama = format{
 			document: func(d *document) error { return readOllamaReply(s, d) },
 			flush: func() {
 				// Other programs print a "total duration" too.
-				if b.record.has(generationTime.Name) || b.record.has(prefillTime.Name) || b.record.has(generationTPS.Name) {
+				if b.has(generationTime.Name) || b.has(prefillTime.Name) || b.has(generationTPS.Name) {
 					b.flush()
 				}
 				b.record = record{}

@@ -18,7 +18,7 @@ var secondsUnit = []byte("s")
 
 // leadingQuantity reads a number and any unit after it. The value is NaN when there is no number.
 func leadingQuantity(text []byte) (q quantity, rest []byte) {
-	q.value, rest = leadingNumber(text, unit.CommaThousands)
+	q.value, rest = leadingNumber(text)
 	if !known(q.value) {
 		return q, rest
 	}

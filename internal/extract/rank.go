@@ -2,8 +2,6 @@ package extract
 
 import (
 	"math"
-
-	"steadybench/internal/unit"
 )
 
 // Lines without a rank count only where no line has one, and a launcher's rank only where DeepSpeed gives none.
@@ -20,7 +18,7 @@ func printedRank(prefix []byte) int {
 	}
 	for i, label := range [...]string{"[Rank ", "rank=", "[rank", "[default", "[1,", "worker-"} {
 		if rest, ok := after(prefix, label); ok && len(rest) > 0 && isDigit(rest[0]) {
-			rank, _ := leadingNumber(rest, unit.CommaThousands)
+			rank, _ := leadingNumber(rest)
 			if rank < launcherRank && i < 2 {
 				return int(rank)
 			} else if rank < launcherRank {
@@ -28,7 +26,7 @@ func printedRank(prefix []byte) int {
 			}
 		}
 	}
-	if rank, rest := leadingNumber(prefix, unit.CommaThousands); rank >= 0 && rank < launcherRank && hasPrefix(rest, ": ") {
+	if rank, rest := leadingNumber(prefix); rank >= 0 && rank < launcherRank && hasPrefix(rest, ": ") {
 		return launcherRank + int(rank) // srun --label
 	}
 	return noRank

@@ -37,8 +37,8 @@ func inUTF16(order unicode.Endianness, bom unicode.BOMPolicy) func(string) strin
 	}
 }
 
-func replacing(old, replacement string) func(string) string {
-	return func(text string) string { return strings.ReplaceAll(text, old, replacement) }
+func endingLines(ending string) func(string) string {
+	return func(text string) string { return strings.ReplaceAll(text, "\n", ending) }
 }
 
 func prefixing(prefix string) func(string) string {
@@ -72,11 +72,11 @@ func TestHowAFileWasSavedDoesNotMatter(t *testing.T) {
 		"gzip":                    gzipped,
 		"gzip in two members":     func(text string) string { return gzipped(text[:40]) + gzipped(text[40:]) },
 		"zstd":                    zstdPacked,
-		"CRLF":                    replacing("\n", "\r\n"),
-		"CR CR LF":                replacing("\n", "\r\r\n"),
-		"CR":                      replacing("\n", "\r"),
-		"empty lines":             replacing("\n", "\n\n"),
-		"spaces at the ends":      replacing("\n", "  \n"),
+		"CRLF":                    endingLines("\r\n"),
+		"CR CR LF":                endingLines("\r\r\n"),
+		"CR":                      endingLines("\r"),
+		"empty lines":             endingLines("\n\n"),
+		"spaces at the ends":      endingLines("  \n"),
 		"no last newline":         func(text string) string { return strings.TrimSuffix(text, "\n") },
 		"a BOM":                   func(text string) string { return "\ufeff" + text },
 		"UTF-16":                  inUTF16(unicode.LittleEndian, unicode.UseBOM),

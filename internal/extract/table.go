@@ -46,7 +46,7 @@ func (in *input) readIfTable(r io.Reader, name string) (rest io.Reader, done boo
 	}
 	head, err := io.ReadAll(io.LimitReader(r, size))
 	if r = io.MultiReader(bytes.NewReader(head), r); err != nil {
-		return io.MultiReader(bytes.NewReader(head), failingReader{err}), false, nil
+		return io.MultiReader(bytes.NewReader(head), failingReader{err}), false, nil //nolint:nilerr // the reader repeats it after the head
 	}
 	t, s := in.findTable(head, name)
 	if t == nil {

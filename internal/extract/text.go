@@ -46,9 +46,9 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isWord(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' }
 
 // leadingNumber reads the number that text begins with after any spaces, or gives NaN.
-func leadingNumber(text []byte, lone unit.Comma) (value float64, rest []byte) {
+func leadingNumber(text []byte) (value float64, rest []byte) {
 	text = skipSpaces(text)
-	value, length := unit.ScanNumber(text, lone)
+	value, length := unit.ScanNumber(text, unit.CommaThousands)
 	if length == 0 {
 		return math.NaN(), text
 	}
@@ -58,7 +58,7 @@ func leadingNumber(text []byte, lone unit.Comma) (value float64, rest []byte) {
 // numberAfter reads the number that follows a label, or gives NaN.
 func numberAfter(text []byte, label string) float64 {
 	rest, _ := after(text, label)
-	value, _ := leadingNumber(rest, unit.CommaThousands)
+	value, _ := leadingNumber(rest)
 	return value
 }
 

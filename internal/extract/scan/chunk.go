@@ -41,7 +41,8 @@ type splitter struct {
 }
 
 func (s *splitter) fill(c *chunk, size int) {
-	c.text = append(c.buffer[:0], s.carry...)
+	c.buffer = append(c.buffer[:0], s.carry...)
+	c.text = c.buffer
 	c.piece, c.err = false, nil
 	end := 0
 	for size = max(size, 2*len(s.carry)); end == 0 && !s.done; size *= 2 {
