@@ -27,7 +27,7 @@ func checkCommands(t *testing.T, script string) {
 		}
 		var words []string
 		for _, arg := range call.Args {
-			word, _ := expand.Literal(nil, arg) // what needs a shell counts as an empty word
+			word, _ := expand.Literal(&expand.Config{}, arg) // what needs a shell counts as an empty word
 			words = append(words, word)
 		}
 		if i := slices.Index(words, "steadybench"); i >= 0 {

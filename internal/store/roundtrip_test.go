@@ -38,6 +38,9 @@ func fill(t *testing.T, v reflect.Value, n *int) {
 		v.SetUint(1<<63 + uint64(*n))
 	case v.CanFloat():
 		v.SetFloat(float64(*n) / 7)
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(t, v.Elem(), n)
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		fill(t, v.Index(0), n)

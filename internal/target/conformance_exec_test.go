@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"steadybench/internal/shell"
@@ -149,9 +150,16 @@ func onlyAHooksChildrenOutliveIt(s *subject) {
 }
 
 func timeAndMemoryAreTheCommandsOwn(s *subject) {
-	ballast := []byte(strings.Repeat("x", 200<<20))
+	// It is mapped, since the race detector never gives back its shadow of the heap.
+	ballast, err := syscall.Mmap(-1, 0, 300<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err != nil {
+		s.Fatal(err)
+	}
+	clear(ballast)
 	idle := s.exec(target.Command{Args: []string{"sleep", "0.3"}})
-	runtime.KeepAlive(ballast)
+	if err := syscall.Munmap(ballast); err != nil {
+		s.Fatal(err)
+	}
 	if idle.Wall < 300*time.Millisecond || *idle.Usage.User+*idle.Usage.System > 100*time.Millisecond {
 		s.Errorf("sleeping took %s, with %s and %s of CPU", idle.Wall, idle.Usage.User, idle.Usage.System)
 	}
@@ -159,14 +167,14 @@ func timeAndMemoryAreTheCommandsOwn(s *subject) {
 		s.Errorf("sleep was charged %d bytes, which must be ours", *peak)
 	}
 	debug.FreeOSMemory()
-	busy := s.exec(target.Command{Script: "head -c 120000000 /dev/zero | tail -c 120000000 | cksum"})
+	busy := s.exec(target.Command{Script: "head -c 250000000 /dev/zero | tail -c 250000000 | cksum"})
 	if cpu := *busy.Usage.User + *busy.Usage.System; cpu < 20*time.Millisecond || cpu > 4*busy.Wall {
 		s.Errorf("work of %s took %s of CPU", busy.Wall, cpu)
 	}
 	if peak := busy.Usage.MaxRSS; peak == nil && (s.target.Name() != "ssh:rig" || exists("/usr/bin/time")) {
 		s.Error("no peak memory")
-	} else if peak != nil && (*peak < 120e6 || *peak > 190e6) {
-		s.Errorf("holding 120 MB took %d bytes", *peak)
+	} else if peak != nil && (*peak < 250e6 || *peak > 350e6) {
+		s.Errorf("holding 250 MB took %d bytes", *peak)
 	}
 }
 
