@@ -5,6 +5,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,7 +14,10 @@ import (
 	"steadybench/bench/internal/harness"
 )
 
-var turns = flag.Int("turns", 11, "how often each pair takes turns")
+var patience = flag.Duration("time", time.Minute, "for how long each pair takes turns")
+
+// fewestTurns give a 95% interval of the median.
+const fewestTurns = 6
 
 func main() {
 	flag.Parse()
@@ -36,7 +40,7 @@ func run(scratch string) error {
 	reported := func(t timing) time.Duration { return t.reported }
 	whole := func(t timing) time.Duration { return t.whole }
 
-	fmt.Printf("%-38s %12s %12s %7s %14s  %s\n", "", "steadybench", "peer", "ratio", "range", "target")
+	fmt.Printf("%-38s %5s %12s %12s %7s %15s  %s\n", "", "turns", "steadybench", "peer", "ratio", "95% interval", "target")
 	for _, pair := range []struct {
 		ours, theirs timer
 		rows         []row
@@ -48,10 +52,10 @@ func run(scratch string) error {
 		{t.hyperfine(programs["steadybench"]+" --version", 100), t.hyperfine(programs["empty"], 100), []row{
 			{"--version, against an empty program", reported, 0, 4},
 		}},
-		{t.ours(programs["workload"]+" print", 10), t.hyperfineToFile(programs["workload"]+" print", 10), []row{
+		{t.ours(programs["workload"]+" print", 3), t.hyperfineToFile(programs["workload"]+" print", 3), []row{
 			{"prints 100 MB: reported mean", reported, 0.97, 1.03},
 		}},
-		{t.ours(programs["workload"]+" spin", 10), t.hyperfineToFile(programs["workload"]+" spin", 10), []row{
+		{t.ours(programs["workload"]+" spin", 3), t.hyperfineToFile(programs["workload"]+" spin", 3), []row{
 			{"uses every core: reported mean", reported, 0.97, 1.03},
 		}},
 	} {
@@ -68,8 +72,8 @@ func run(scratch string) error {
 
 // inTurns alternates which of the two goes first.
 func inTurns(pair [2]timer) (timings [][2]timing, err error) {
-	timings = make([][2]timing, *turns)
-	for turn := range timings {
+	for turn, start := 0, time.Now(); turn < fewestTurns || time.Since(start) < *patience; turn++ {
+		timings = append(timings, [2]timing{})
 		for _, side := range []int{turn % 2, 1 - turn%2} {
 			if timings[turn][side], err = pair[side](); err != nil {
 				return nil, err
@@ -100,6 +104,14 @@ func (r row) print(timings [][2]timing) {
 	if ratio < r.low || ratio > r.high {
 		target += ": MISSED"
 	}
-	fmt.Printf("%-38s %9.3f ms %9.3f ms %7.3f %6.2f to %.2f  %s\n", r.name,
-		harness.Median(ours).Seconds()*1000, harness.Median(theirs).Seconds()*1000, ratio, slices.Min(ratios), slices.Max(ratios), target)
+	low, high := medianInterval(ratios)
+	fmt.Printf("%-38s %5d %9.3f ms %9.3f ms %7.3f %6.3f to %.3f  %s\n", r.name, len(timings),
+		harness.Median(ours).Seconds()*1000, harness.Median(theirs).Seconds()*1000, ratio, low, high, target)
+}
+
+// medianInterval returns the two values that hold the true median between them, 95 times in 100.
+func medianInterval(values []float64) (low, high float64) {
+	sorted, n := slices.Sorted(slices.Values(values)), float64(len(values))
+	outside := max(0, int((n-1.96*math.Sqrt(n)-1)/2))
+	return sorted[outside], sorted[len(sorted)-1-outside]
 }

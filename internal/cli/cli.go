@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -30,6 +31,9 @@ func Run(args []string, streams Streams) int {
 	dir, _ := os.Getwd() // without it, paths stay relative
 	a := &app{Streams: streams, args: args, dir: dir}
 	root := a.rootCommand()
+	if !slices.Equal(args, []string{"--version"}) { // defining every command's flags is an eighth of its time
+		a.addCommands(root)
+	}
 	if len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
 		completeChoices(root)
 	}
@@ -42,7 +46,12 @@ func Run(args []string, streams Streams) int {
 }
 
 // Commands returns the tree of commands, from which the manual and the completions are made.
-func Commands() *cobra.Command { return new(app).rootCommand() }
+func Commands() *cobra.Command {
+	a := new(app)
+	root := a.rootCommand()
+	a.addCommands(root)
+	return root
+}
 
 // The groups of the help page.
 const (
@@ -68,6 +77,10 @@ func (a *app) rootCommand() *cobra.Command {
 		"where runs are kept: a `FILE` or postgres://… (default $STEADYBENCH_STORE, else .steadybench/results.db)")
 	root.SetFlagErrorFunc(explainFlagError)
 	a.wrapHelp(root)
+	return root
+}
+
+func (a *app) addCommands(root *cobra.Command) {
 	for _, group := range []struct {
 		id, title string
 		commands  []*cobra.Command
@@ -95,5 +108,4 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	root.AddCommand(a.slurmTaskCommand())
-	return root
 }
