@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -74,9 +75,10 @@ func wantError(tb testing.TB, err error, words ...string) {
 }
 
 // wantSame compares by printing, so that a missing number equals a missing number.
+// wantSame compares the printed form, in which NaN equals itself, or else what pointers point to.
 func wantSame[T any](tb testing.TB, got, want T) {
 	tb.Helper()
-	if g, w := fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want); g != w {
+	if g, w := fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want); g != w && !reflect.DeepEqual(got, want) {
 		tb.Fatalf("\n got %s\nwant %s", g, w)
 	}
 }
