@@ -26,6 +26,7 @@ func (in *input) findTable(head []byte, name string) (*table, *sink) {
 	if len(lines) > 2*headLines {
 		lines = lines[:2*headLines]
 	}
+	mayBeWide := expected || !in.live && len(in.Patterns) == 0 && in.Split == nil && !holdsMarks(head)
 	var wide *table
 	for _, delimiter := range delimiters {
 		rows := splitLines(lines, delimiter)
@@ -38,15 +39,17 @@ func (in *input) findTable(head []byte, name string) (*table, *sink) {
 				return t, s
 			}
 		}
+		if !mayBeWide {
+			continue
+		}
 		if t := wideHeader(rows, delimiter, expected); t != nil && (wide == nil || len(t.keys) > len(wide.keys)) {
 			wide = t
 		}
 	}
-	guessing := !in.live && len(in.Patterns) == 0 && in.Split == nil && wide != nil && !holdsMarks(head)
 	if wide == nil && expected && len(lines) > 1 && bytes.ContainsAny(lines[0], delimiters) {
 		in.doubt("it has no header row with numbers below it; the first row must name the columns")
 	}
-	if wide == nil || !in.enables(&csvFormat) || !expected && !guessing {
+	if wide == nil || !in.enables(&csvFormat) {
 		return nil, nil
 	}
 	return wide, in.claimant(func(f *format) bool { return f == &csvFormat })

@@ -11,7 +11,7 @@ const (
 	// MaxLine is the length beyond which a line is delivered in pieces.
 	MaxLine = 1 << 20
 	// A chunk stays in a core's own cache from reading to parsing.
-	chunkSize = 256 << 10
+	chunkSize = 512 << 10
 	// Most processes print little, and must not pay for a large buffer.
 	firstChunkSize = 16 << 10
 	// A piece of an overlong line ends this far before the buffer does, so that what stands at the

@@ -23,7 +23,7 @@ func clean(text []byte) []byte {
 // digits groups them, and one in a line with quotes may be a JSON string's own, so those stay.
 func withPlainSpaces(text []byte) []byte {
 	noBreak := []byte("\u00a0")
-	if !bytes.Contains(text, noBreak) {
+	if bytes.IndexByte(text, noBreak[0]) < 0 || !bytes.Contains(text, noBreak) { // the first is the faster
 		return text
 	}
 	isDigit := func(c byte) bool { return '0' <= c && c <= '9' }
