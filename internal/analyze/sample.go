@@ -78,19 +78,7 @@ func ByCase(samples []Sample) [][]Sample {
 	return cases
 }
 
-// Failures lists the runs that gave no value, in the order of the cases.
-func Failures(experiments []result.Experiment) []result.Failure {
-	var failures []result.Failure
-	for _, p := range place(experiments, Selection{}) {
-		if p.Status != result.OK {
-			failures = append(failures, failure(p.label(p.Case), p.Execution))
-		}
-	}
-	return failures
-}
-
-// FailuresOf lists the failed runs behind the samples, each once. Unlike Failures, it leaves out
-// the cases that a selection dropped.
+// FailuresOf lists the failed runs behind the samples, each once.
 func FailuresOf(samples []Sample) []result.Failure {
 	var failures []result.Failure
 	seen := map[*result.Execution]bool{}

@@ -16,7 +16,7 @@ func Summarize(samples []Sample) []result.Summary {
 	for i := range samples {
 		summaries[i] = samples[i].summary()
 	}
-	markBest(summaries)
+	markBest(samples, summaries)
 	return summaries
 }
 
@@ -60,23 +60,42 @@ func (s *Sample) repeated() *result.Repeated {
 	return &result.Repeated{Count: result.NilIfZero(max(m.Repeats, 0)), SD: result.Number(sd)}
 }
 
-// markBest marks the best mean among the cases that have a metric in the same unit and direction.
+// contest is the samples of which one may be called best.
+type contest struct {
+	metric    result.Metric
+	benchmark string // empty where the benchmarks are rivals
+}
+
+// contest keeps a sample among those of its benchmark: that another does less work is no finding.
+// Benchmarks are rivals where they were run as such, and as timed commands in a file, such as hyperfine's.
+func (s *Sample) contest() contest {
+	c := contest{metric: result.Metric{Name: s.Metric.Name, Unit: s.Metric.Unit, Better: s.Metric.Better}}
+	x := s.Observations[0].Experiment
+	timedCommand := x.Kind == result.KindFile && s.Judged && s.Metric.Name == result.WallTime
+	if x.By != result.BenchmarkName && !timedCommand {
+		c.benchmark = s.Case.Benchmark
+	}
+	return c
+}
+
+// markBest marks the best mean of each contest, but for secondary metrics that were not asked for.
 // Where there is one case, or all are equal, none is best.
-func markBest(summaries []result.Summary) {
-	rivals := map[result.Metric][]*result.Summary{}
+func markBest(samples []Sample, summaries []result.Summary) {
+	rivals := map[contest][]*result.Summary{}
 	for i := range summaries {
-		if s := &summaries[i]; s.Better != "" && s.Mean.Known() {
-			key := result.Metric{Name: s.Metric, Unit: s.Unit, Better: s.Better}
+		s := &summaries[i]
+		if s.Better != "" && s.Mean.Known() && (s.Judged || s.Role == result.Primary || s.Role == result.Clock) {
+			key := samples[i].contest()
 			rivals[key] = append(rivals[key], s)
 		}
 	}
-	for metric, cases := range rivals {
+	for key, cases := range rivals {
 		var means stats.Moments
 		for _, s := range cases {
 			means.Add(float64(s.Mean))
 		}
 		best := means.Min
-		if metric.Better == result.Higher {
+		if key.metric.Better == result.Higher {
 			best = means.Max
 		}
 		for _, s := range cases {

@@ -48,7 +48,7 @@ func TestTheBestFollowsTheDirection(t *testing.T) {
 	} {
 		var executions []result.Execution
 		for i, mean := range test.means {
-			executions = append(executions, rt.Rounds(rt.Case(string(rune('a'+i))), test.metric, mean)...)
+			executions = append(executions, rt.Rounds(rt.Case("b", "n="+string(rune('a'+i))), test.metric, mean)...)
 		}
 		got := ""
 		for _, s := range summariesOf(t, rt.One(executions), test.selection) {
@@ -90,6 +90,36 @@ func TestDoubtfulRunsGetANote(t *testing.T) {
 		notes := strings.Join(summariesOf(t, rt.One(executions), analyze.Selection{})[0].Notes, "\n")
 		if !strings.Contains(notes, want) || want == "" && notes != "" {
 			t.Errorf("notes %q; want %q", notes, want)
+		}
+	}
+}
+
+func TestBenchmarksAreRivalsOnlyWhenRunOrTimedAsSuch(t *testing.T) {
+	userTime := result.Metric{Name: result.UserTime, Unit: "s", Better: result.Lower, Role: result.Resource}
+	for name, test := range map[string]struct {
+		metric result.Metric
+		kind   result.Kind
+		by     string
+		want   string
+	}{
+		"unrelated":      {rt.WallTime, result.KindRun, "", "*-*-"},
+		"in a file":      {rt.Latency, result.KindFile, "", "*-*-"},
+		"by benchmark":   {rt.Latency, result.KindRun, result.BenchmarkName, "*---"},
+		"timed commands": {rt.WallTime, result.KindFile, "", "*---"},
+	} {
+		var executions []result.Execution
+		for i, c := range []result.Case{rt.Case("a", "n=1"), rt.Case("a", "n=2"), rt.Case("b", "n=1"), rt.Case("b", "n=2")} {
+			value := float64(i + 1)
+			executions = append(executions, rt.Good(c, 1, result.Single(test.metric, value), result.Single(userTime, value)))
+		}
+		experiments := rt.One(executions)
+		experiments[0].Kind, experiments[0].By = test.kind, test.by
+		stars := map[string]string{}
+		for _, s := range summariesOf(t, experiments, analyze.Selection{}) {
+			stars[s.Metric] += map[bool]string{true: "*", false: "-"}[s.Best]
+		}
+		if stars[test.metric.Name] != test.want || stars[userTime.Name] != "----" {
+			t.Errorf("%s: best = %v; want %s, and none for user_time", name, stars, test.want)
 		}
 	}
 }

@@ -43,11 +43,16 @@ func (s *sweep) rivals() []*sweep {
 func (s *sweep) leaders() []result.Leader {
 	var leaders []result.Leader
 	for _, part := range s.rivals() {
-		if leader, ok := part.leader(); ok {
+		if leader, ok := part.leader(); ok && part.isOneContest() {
 			leaders = append(leaders, leader)
 		}
 	}
 	return leaders
+}
+
+func (s *sweep) isOneContest() bool {
+	first := s.samples[0].contest()
+	return s.by == result.BenchmarkName || !slices.ContainsFunc(s.samples, func(other Sample) bool { return other.contest() != first })
 }
 
 // leader tests every case of one metric against the one with the best mean.

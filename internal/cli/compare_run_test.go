@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"steadybench/internal/clitest"
@@ -73,5 +74,18 @@ func TestABudgetEndsAfterAWholeRoundAndCanBeResumed(t *testing.T) {
 	}
 	if c := soleComparison(t, runSuite(p, 0, suite, "--resume", "--budget", "1h")); c.New.Runs < 3 || c.Verdict != result.Regressed {
 		t.Errorf("resumed: %+v", c)
+	}
+}
+
+func TestFindingsLeaveOutWhatGoesWithoutSaying(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t)
+	p.Write("commands.csv", "benchmark,time_ms\na,10\na,10.1\na,10.2\nb,20\nb,20.1\nb,20.2\nc,30\nc,30.1\nc,30.2\n")
+	p.Write("unnamed.csv", "size,time_ms\ns,10\ns,10.01\ns,10.02\nm,10.1\nm,10.11\nm,10.12\nl,10.2\nl,10.21\nl,10.22\n")
+	if out := p.Run(0, "compare", "commands.csv", "--by", "benchmark").Prints("a is best").Stdout; strings.Contains(out, "matters") {
+		t.Errorf("that benchmarks differ is no finding:\n%s", out)
+	}
+	if out := p.Run(0, "compare", "unnamed.csv", "--by", "size").Prints("size does not matter").Stdout; strings.Contains(out, "best") || strings.Contains(out, "csv") {
+		t.Errorf("alike cases have no best, and these no benchmark:\n%s", out)
 	}
 }

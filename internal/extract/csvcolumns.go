@@ -244,7 +244,7 @@ func (l *layout) origin(params []*column, cells []string) (origin, error) {
 		experiment: text("experiment"), time: l.times[text("time")],
 	}
 	if l.special[result.BenchmarkName] == nil && !l.in.live {
-		o.Benchmark = "csv"
+		o.Benchmark = result.UnnamedBenchmark
 	}
 	if l.special["experiment"] == nil && l.special["values"] == nil {
 		o.experiment = fmt.Sprint(o.time.UnixMicro(), " ", o.commit)

@@ -29,10 +29,10 @@ func labelCases(cases []result.Case) labels {
 		switch {
 		case varies:
 			l.varying = append(l.varying, name)
-		case name == result.BenchmarkName:
-			l.shared.Benchmark = first
-		default:
+		case name != result.BenchmarkName:
 			l.shared.Params = append(l.shared.Params, result.Param{Name: name, Value: first})
+		case first != result.UnnamedBenchmark:
+			l.shared.Benchmark = first
 		}
 	}
 	return l

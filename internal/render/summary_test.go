@@ -87,10 +87,12 @@ func wideSweep() []result.Experiment {
 
 func longCommands() []result.Experiment {
 	before, after := "python train.py "+strings.Repeat("--layer wide ", 11), strings.Repeat(" --log every_step", 9)
-	return rt.One(
+	experiments := rt.One(
 		rt.Rounds(rt.Case(before+"--lr 0.001"+after), rt.WallTime, 1.16e-3, 1.18e-3),
 		rt.Rounds(rt.Case(before+"--lr 0.002"+after), rt.WallTime, 1.46e-6, 1.47e-6),
 	)
+	experiments[0].By = result.BenchmarkName
+	return experiments
 }
 
 func lookalikes() []result.Experiment {

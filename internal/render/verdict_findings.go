@@ -21,7 +21,7 @@ const (
 func writeFindings(p *page, v *analyze.Verdicts) {
 	p.paragraph(Normal, unmatchedLines(v.Unmatched)...)
 	p.paragraph(Warning, differenceLines(v.Differences)...)
-	p.paragraph(Normal, sweepLines(v.Effects, v.Leaders)...)
+	p.paragraph(Normal, sweepLines(telling(v))...)
 	var commands []string
 	for _, c := range worstFirst(v.Comparisons) {
 		if c.Bisect != nil {
@@ -53,6 +53,23 @@ func differenceLines(differences []result.Difference) []string {
 		lines = append(lines, fmt.Sprintf("the targets differ in %s: %s → %s", phrase(d.Name), phrase(d.Base), phrase(d.New)))
 	}
 	return lines
+}
+
+// telling leaves out what goes without saying: that benchmarks differ, a sweep's findings where the
+// question is about commits, and the leader among cases that are all alike.
+func telling(v *analyze.Verdicts) ([]result.Effect, []result.Leader) {
+	if len(v.Comparisons) > 0 && orZero(v.Comparisons[0].By) == result.CommitName {
+		return nil, nil
+	}
+	mayMatter := map[string]bool{}
+	for _, e := range v.Effects {
+		mayMatter[e.Metric] = mayMatter[e.Metric] || e.Weight != result.Negligible
+	}
+	effects := slices.DeleteFunc(slices.Clone(v.Effects), func(e result.Effect) bool { return e.Param == result.BenchmarkName })
+	return effects, slices.DeleteFunc(slices.Clone(v.Leaders), func(leader result.Leader) bool {
+		matters, weighed := mayMatter[leader.Metric]
+		return weighed && !matters
+	})
 }
 
 // sweepLines says for each metric which case leads and which parameters matter.

@@ -141,11 +141,17 @@ func (r *report) bestSentences() page.Headline {
 	return page.Headline{Text: fmt.Sprintf("%s is %s.", m.name, m.scale.text(means[0]))}
 }
 
+// best finds none where each of several benchmarks has a best case of its own.
 func (m *metric) best() (row, bool) {
-	if i := slices.IndexFunc(m.rows, func(row row) bool { return row.Best }); i >= 0 {
-		return m.rows[i], true
+	i := slices.IndexFunc(m.rows, func(row row) bool { return row.Best })
+	if i < 0 {
+		return row{}, false
 	}
-	return row{}, false
+	best := m.rows[i]
+	return best, !slices.ContainsFunc(m.rows, func(other row) bool {
+		return m.better == result.Higher && other.Mean > best.Mean || m.better == result.Lower && other.Mean < best.Mean ||
+			other.Best && other.Mean != best.Mean
+	})
 }
 
 // lead says whether the best mean stands clear of the others, since some case is always best.

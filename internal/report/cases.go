@@ -80,7 +80,7 @@ func (m *metric) extent(rows []row, withRuns bool) chart.Extent {
 	}
 	extent := core
 	for _, row := range rows {
-		extent.AddNear(core, m.scale.interval(row.CI))
+		extent.AddNear(core, m.scale.interval(row.interval()))
 	}
 	return extent
 }
@@ -94,7 +94,7 @@ func (m *metric) runStrip(axis chart.Axis, row row, withTips bool) page.Cell {
 	if withTips {
 		tip = func(i int) string { return m.scale.text(row.Values[i]) + "\n" + runName(row, i) }
 	}
-	mean := chart.Estimate{Value: m.scale.of(float64(row.Mean)), Interval: m.scale.interval(row.CI), Tip: m.tip(row)}
+	mean := chart.Estimate{Value: m.scale.of(float64(row.Mean)), Interval: m.scale.interval(row.interval()), Tip: m.tip(row)}
 	return page.Cell{Strip: axis.Runs(mean, values, tip)}
 }
 

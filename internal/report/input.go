@@ -38,6 +38,11 @@ func (in *Input) CompareAlong(by string, options analyze.CompareOptions) error {
 	if analyze.IsOrigin(in.Experiments, by) {
 		in.Selection.Apart = []string{by}
 	}
+	if by == result.BenchmarkName { // which makes them rivals for the star
+		for i := range in.Experiments {
+			in.Experiments[i].By = by
+		}
+	}
 	base := "the first " + by
 	if bases := distinct(v.Comparisons, func(c result.Comparison) string { return c.Base.Label }); len(bases) == 1 {
 		if base = displayValue(by, bases[0]); by != result.BenchmarkName && by != analyze.SourceName {

@@ -98,7 +98,7 @@ func (m *metric) line(style chart.Style, parameter string, rows []row) chart.Ser
 	for i, row := range rows {
 		value, _ := row.Lookup(parameter)
 		x, _ := unit.ParseDecimal(value) // its dimension has ticks
-		points[i] = chart.Point{X: x, Y: m.scale.of(float64(row.Mean)), Interval: m.scale.interval(row.CI), Tip: m.tip(row)}
+		points[i] = chart.Point{X: x, Y: m.scale.of(float64(row.Mean)), Interval: m.scale.interval(row.interval()), Tip: m.tip(row)}
 	}
 	slices.SortStableFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 	if len(points) <= mostMarks {

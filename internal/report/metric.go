@@ -1,16 +1,13 @@
 package report
 
 import (
-	"math"
 	"slices"
 	"strings"
 
 	"steadybench/internal/analyze"
 	"steadybench/internal/render"
-	"steadybench/internal/report/chart"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
-	"steadybench/internal/stats"
 	"steadybench/internal/unit"
 )
 
@@ -19,6 +16,14 @@ type row struct {
 	*result.Summary
 	sample *analyze.Sample
 	label  string
+}
+
+// interval is that of the mean. For a time it starts no lower than 0, as the true mean cannot either.
+func (r row) interval() *result.Interval {
+	if over, _ := unit.Dimensions(r.Unit); over == unit.Time && r.CI != nil && r.Min >= 0 {
+		return &result.Interval{max(r.CI[0], 0), r.CI[1]}
+	}
+	return r.CI
 }
 
 // metric is the rows that can share an axis.
@@ -49,6 +54,8 @@ func groupByMetric(cases [][]row) []*metric {
 	for _, m := range metrics {
 		means := m.means()
 		m.scale = newScale(m.unit, means)
+		m.scale.whole = m.scale.allWhole(means) && !slices.ContainsFunc(m.rows, func(row row) bool { return row.SD > 0 })
+		m.scale.wide = m.scale.wide && !m.scale.whole
 		if m.judged {
 			judged = append(judged, m)
 		} else if len(means) > 0 {
@@ -83,8 +90,8 @@ func directionText(better result.Direction) string {
 // tip describes a row's mean.
 func (m *metric) tip(row row) string {
 	lines := []string{m.scale.text(float64(row.Mean)), row.label}
-	if row.CI != nil {
-		lines = append(lines, "95% interval "+m.scale.text(row.CI[0])+" to "+m.scale.text(row.CI[1]))
+	if ci := row.interval(); ci != nil {
+		lines = append(lines, "95% interval "+m.scale.text(ci[0])+" to "+m.scale.text(ci[1]))
 	}
 	if row.Runs == 0 {
 		return "no good run\n" + row.label
@@ -142,60 +149,4 @@ func pairFigures(blocks []page.Block) []page.Block {
 	}
 	flush()
 	return paired
-}
-
-// scale shows values of one unit in the multiple that suits them.
-type scale struct {
-	from, to string
-	wide     bool // they differ so much that each is printed in a multiple of its own
-}
-
-func newScale(unitName string, values []float64) scale {
-	var sizes chart.Extent
-	for _, v := range values {
-		sizes.Add(math.Abs(v))
-	}
-	return scale{unitName, unit.Readable(stats.Median(values), unitName), sizes.Spans(1000)}
-}
-
-func (s scale) of(v float64) float64 {
-	scaled, _ := unit.Convert(v, s.from, s.to) // a multiple always converts
-	return scaled
-}
-
-func (s scale) interval(i *result.Interval) *[2]float64 {
-	if i == nil {
-		return nil
-	}
-	return &[2]float64{s.of(i[0]), s.of(i[1])}
-}
-
-func (s scale) text(v float64) string {
-	if s.wide || !result.Number(v).Known() {
-		return unit.Format(v, s.from)
-	}
-	return strings.TrimSpace(unit.Digits(s.of(v), 4) + " " + s.to)
-}
-
-// column heads a column of cells.
-func (s scale) column(name string, layout page.Layout) page.Column {
-	if s.wide {
-		return page.Column{Name: name, Layout: layout}
-	}
-	return page.Column{Name: name, Detail: s.to, Layout: layout}
-}
-
-func (s scale) cell(n result.Number) page.Cell {
-	v := float64(n)
-	if s.wide {
-		return page.Number(v, unit.Format(v, s.from))
-	}
-	return page.Number(v, unit.Digits(s.of(v), 4))
-}
-
-func (s scale) title(name string) string {
-	if s.to == "" {
-		return name
-	}
-	return name + " (" + s.to + ")"
 }

@@ -58,7 +58,7 @@ func fitAcross(names namer, metrics []*metric) [][]*metric {
 }
 
 func meansTable(names namer, cases [][]row, metrics []*metric) page.Table {
-	table := page.Table{Title: "Means of every case", Subtitle: "A star marks a metric's best mean.", Filter: true}
+	table := page.Table{Title: "Means of every case", Subtitle: "A star marks a metric's best mean among comparable cases.", Filter: true}
 	for _, d := range names {
 		table.Columns = append(table.Columns, page.Column{Name: d.name})
 	}

@@ -162,3 +162,12 @@ func TestAForestNamesNoFallOfMoreThanEverything(t *testing.T) {
 		t.Errorf("the ticks are %q", regexp.MustCompile(`>[+−]\d+00<`).FindAllString(forest, -1))
 	}
 }
+
+func TestCountsHaveNoDecimalsAndTimesNoNegativeBound(t *testing.T) {
+	count := rendered(t, only(measured(result.Metric{Name: "layers"}, []string{"a"}, []float64{57, 57})))
+	if table := textOf(count, "table"); !strings.Contains(table, "57") || strings.Contains(table, "57.0") {
+		t.Errorf("the table has %s", table)
+	}
+	noisy := rendered(t, only(measured(result.Metric{Name: "time", Unit: "ms"}, []string{"a"}, []float64{1, 90})))
+	wantText(t, textOf(noisy, "cases"), "95% interval 0 ms to")
+}

@@ -21,7 +21,7 @@ func (r *report) sweeps() page.Section {
 
 // effects says which parameters matter, where there are several to choose among.
 func (r *report) effects() []page.Block {
-	effects := r.Sweep.Effects
+	effects := slices.DeleteFunc(slices.Clone(r.Sweep.Effects), func(e result.Effect) bool { return e.Param == result.BenchmarkName })
 	known := slices.ContainsFunc(effects, func(e result.Effect) bool { return e.Weight != result.Unclear })
 	if !known || len(distinct(effects, func(e result.Effect) string { return e.Param })) < 2 {
 		return nil

@@ -18,6 +18,9 @@ const (
 	CommitName    = "commit"
 )
 
+// UnnamedBenchmark is the benchmark of a CSV file that names none. Headings leave it out.
+const UnnamedBenchmark = "csv"
+
 // Param is one parameter's value, which is text exactly as written.
 type Param struct{ Name, Value string }
 
