@@ -52,7 +52,7 @@ func (t *track) series(margin float64, hints *bisectHints) result.Series {
 	for _, step := range steps {
 		s.Changes = append(s.Changes, result.Change{
 			Index: step.Index, ChangePct: percent(step.Change), Verdict: s.Better.VerdictOn(step.Sign),
-			Bisect: hints.command(t.points[step.Index-1].Commit, t.points[step.Index].Commit, s.Suite, s.Case, s.Metric, percent(step.Change)),
+			Bisect: hints.command(t.points[step.Index-1].Commit, t.points[step.Index].Commit, last, s.Metric, percent(step.Change)),
 		})
 	}
 	s.Level = result.Number(stats.Describe(stats.Means(stats.LevelOf(summaries, steps).Points)).Mean())

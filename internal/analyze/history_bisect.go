@@ -1,10 +1,10 @@
 package analyze
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,15 +43,21 @@ func withBenchmark(c result.Case) result.Params {
 
 var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 
-// command is nil unless there are two different commits to search between.
-func (h *bisectHints) command(good, bad, suite string, c result.Case, metric string, changePct result.Number) *string {
+// command is nil unless there are two different commits to search between. It measures as newest was measured.
+func (h *bisectHints) command(good, bad string, newest *result.Point, metric string, changePct result.Number) *string {
 	if good == "" || bad == "" || good == bad || strings.HasPrefix(good, "-") || strings.HasPrefix(bad, "-") {
 		return nil
 	}
-	words := []string{"steadybench", "bisect", git.Short(good), git.Short(bad), cmp.Or(h.lineage.SuiteFiles[suite], "SUITE"), "--metric", metric}
+	arguments := []string{"SUITE"}
+	if h.lineage.Arguments != nil {
+		if known := h.lineage.Arguments(newest); known != nil {
+			arguments = known
+		}
+	}
+	words := slices.Concat([]string{"steadybench", "bisect", git.Short(good), git.Short(bad)}, arguments, []string{"--metric", metric})
 	var terms []string
-	for _, p := range withBenchmark(c) {
-		if !h.varies[[2]string{suite, p.Name}] || !identifier().MatchString(p.Name) || p.Name == result.TargetName {
+	for _, p := range withBenchmark(newest.Case) {
+		if !h.varies[[2]string{newest.Suite, p.Name}] || !identifier().MatchString(p.Name) || p.Name == result.TargetName {
 			continue
 		}
 		value := strconv.Quote(p.Value)
@@ -74,6 +80,10 @@ func (h *bisectHints) command(good, bad, suite string, c result.Case, metric str
 func (h *bisectHints) addTo(c *result.Comparison, good string, newest *result.Experiment) {
 	// With uncommitted edits, the change need not be in any commit.
 	if c.Verdict.Significant() && !c.Small() && !newest.Dirty {
-		c.Bisect = h.command(good, newest.Commit, newest.Suite, c.Case, c.Metric, c.ChangePct)
+		point := result.Point{Suite: newest.Suite, Case: c.Case, ExperimentUID: newest.UID}
+		if c.Machine != nil {
+			point.Machine = *c.Machine
+		}
+		c.Bisect = h.command(good, newest.Commit, &point, c.Metric, c.ChangePct)
 	}
 }

@@ -14,8 +14,9 @@ import (
 
 // Lineage is what is known of the code behind a history. The zero value knows nothing.
 type Lineage struct {
-	Order      map[string]int    // of the commits that git knows, as git.Order gives it
-	SuiteFiles map[string]string // by the suite's name, for bisect commands
+	Order map[string]int // of the commits that git knows, as git.Order gives it
+	// Arguments returns the suite file and the flags with which bisect repeats a point's runs, or nil.
+	Arguments func(*result.Point) []string
 }
 
 // PointsOf returns the points of experiments. Those of a file, which have no UID, get their

@@ -161,27 +161,3 @@ func (r *reading) checkHistory(ctx context.Context, newest *result.Experiment, e
 	}
 	return v, err
 }
-
-// storedPast returns the store's other points of an experiment's suite, and of the experiments
-// behind them the one that arrived last before it.
-func (r *reading) storedPast(ctx context.Context, x *result.Experiment) (p past, err error) {
-	if p.points, err = r.reader.Points(ctx, store.PointFilter{Suites: []string{x.Suite}}); errors.Is(err, store.ErrNoStore) {
-		return p, nil
-	}
-	// Of those that arrived later, only the ones that are older by their own time came before it.
-	later := false
-	p.points = slices.DeleteFunc(p.points, func(point result.Point) bool {
-		// An export of a stored experiment has lost its UID, but not its time.
-		own := point.ExperimentUID == x.UID || x.UID == "" && point.Time.Equal(x.Time)
-		later = later || own
-		return own || later && !point.Time.Before(x.Time)
-	})
-	if n := len(p.points); n > 0 {
-		for _, header := range r.headers(ctx, store.Filter{ID: p.points[n-1].ExperimentID}) {
-			p.experiments = append(p.experiments, header.Experiment)
-		}
-	} else if x.Suite == "" && len(r.headers(ctx, store.Filter{Kind: result.KindRun, Limit: 1})) > 0 {
-		r.notes.Add("this experiment is of no suite; --suite NAME checks a file against that suite's history")
-	}
-	return p, err
-}

@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -41,7 +42,10 @@ func Run(args []string, streams Streams) int {
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
-	err := root.ExecuteContext(context.Background())
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err != nil && cmd == root && len(args) > 0 && exists(args[0]) {
+		err = fmt.Errorf("%s is a file, not a command; `run` takes a suite, `run -c` a program and `table` a log", args[0])
+	}
 	return a.exitStatus(cmp.Or(err, a.sayErr))
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,12 +55,8 @@ func (a *app) compare(ctx context.Context, f *compareFlags, sources []string) er
 		return err
 	}
 	gated := f.gate || f.strict
-	if f.correction != "" {
-		if r.options.Correction, err = analyze.ParseCorrection(f.correction); err != nil {
-			return fmt.Errorf("--correction: %w", err)
-		}
-	} else if gated {
-		r.options.Correction = analyze.CorrectionHolm
+	if r.options.Correction, err = chooseCorrection(f.correction, gated); err != nil {
+		return err
 	}
 	var v analyze.Verdicts
 	var subject []result.Experiment

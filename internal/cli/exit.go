@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"steadybench/internal/render"
+	"steadybench/internal/result"
 	"steadybench/internal/store"
 	"steadybench/internal/target"
 )
@@ -76,4 +77,17 @@ func interruptible(parent context.Context) (context.Context, context.CancelFunc)
 	ctx, stop := signal.NotifyContext(parent, signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
+}
+
+// gateError turns a gate's decision into the command's exit status.
+func gateError(gate result.Gate) error {
+	switch gate.Outcome {
+	case result.GateFailed:
+		return exitError{exitRegression, gate.Reason}
+	case result.GateIncomplete:
+		return exitError{exitRunsFailed, gate.Reason}
+	case result.GateEmpty:
+		return exitError{exitBadInput, gate.Reason}
+	}
+	return nil
 }

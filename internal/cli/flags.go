@@ -117,6 +117,20 @@ func (f *marginFlag) share() (float64, error) {
 	return share, nil
 }
 
+// chooseCorrection reads --correction. Without it, a gate takes the strictest.
+func chooseCorrection(name string, gated bool) (correction analyze.Correction, err error) {
+	if name == "" {
+		if gated {
+			correction = analyze.CorrectionHolm
+		}
+		return correction, nil
+	}
+	if correction, err = analyze.ParseCorrection(name); err != nil {
+		return correction, fmt.Errorf("--correction: %w", err)
+	}
+	return correction, nil
+}
+
 // parseTags reads --tag flags over the given tags.
 func parseTags(tags result.Params, flags []string) (result.Params, error) {
 	for _, flag := range flags {

@@ -52,6 +52,9 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		}
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if commands, _ := cmd.Flags().GetStringArray("command"); len(commands) > 0 && !strings.Contains(commands[len(commands)-1], " ") {
+			err = fmt.Errorf("%w (if it is the program's, put quotes around the whole command)", err)
+		}
 		if closest := suggest.Closest(name, names); closest != "" {
 			return fmt.Errorf("%w; did you mean --%s?", err, closest)
 		}

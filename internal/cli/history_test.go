@@ -59,3 +59,16 @@ func TestHistoryFollowsCommitsAndKeepsMachinesApart(t *testing.T) {
 	}
 	p.Run(2, "history", "--machine", "dsek").Says(`"desk"`)
 }
+
+func TestTheBisectCommandMeasuresAsTheRunDid(t *testing.T) {
+	t.Parallel()
+	p := clitest.NewRepository(t)
+	p.Write(".gitignore", ".steadybench\n")
+	for _, cost := range []string{"10", "20"} {
+		p.Write("cost", cost)
+		p.Commit(cost)
+		p.Run(0, "run", "-c", "cat 'cost'", "-m", `time=(\d+)`, "--lower", "time", "-r", "4", "--target", "local")
+	}
+	p.Run(1, "check", "--against", "@latest~1", "--lower", "time").
+		Prints(` --command 'cat '\''cost'\''' --match 'time=(\d+)' --target local --lower time --metric time` + "\n")
+}

@@ -53,6 +53,8 @@ func (f *outputFlags) open(a *app) (output, error) {
 		if out.format, err = render.ParseFormat(f.formatName, f.allowed); err != nil {
 			return out, err
 		}
+	} else if filepath.Ext(out.file) == ".html" {
+		return out, fmt.Errorf("-o %s would hold plain text; `steadybench report -o %[1]s` writes a page, and so does run's --report", out.file)
 	} else if implied, err := render.ParseFormat(strings.TrimPrefix(filepath.Ext(out.file), "."), f.allowed); err == nil {
 		out.format = implied
 	}

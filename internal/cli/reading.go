@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -95,4 +96,30 @@ func (r *reading) printVerdicts(v *analyze.Verdicts, subject []result.Experiment
 	render.AddVerdictNotes(&notes, v, r.out.format)
 	notes.Write(r.Err)
 	return err
+}
+
+// loadEachOnce leaves out an experiment that an earlier source gave, since counting its runs twice
+// would make them look steadier than they are.
+func loadEachOnce(ctx context.Context, load func(context.Context, string) ([]result.Experiment, error), sources []string) ([]result.Experiment, error) {
+	type identity struct{ uid, origin string }
+	var all []result.Experiment
+	seen := map[identity]bool{}
+	for _, name := range sources {
+		experiments, err := load(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		start := len(all)
+		for _, x := range experiments {
+			if seen[identity{x.UID, x.Origin}] {
+				all[0].Notes.Add(fmt.Sprintf("%s repeats runs of an earlier source; they count once", store.HidePassword(name)))
+			} else {
+				all = append(all, x)
+			}
+		}
+		for _, x := range all[start:] {
+			seen[identity{x.UID, x.Origin}] = true
+		}
+	}
+	return all, nil
 }

@@ -60,13 +60,8 @@ func (r *runCommand) readFlags() (err error) {
 	if r.plan.Margin != nil {
 		r.compare.Margin = *r.plan.Margin
 	}
-	if r.gate {
-		r.compare.Correction = analyze.CorrectionHolm
-	}
-	if r.correction != "" {
-		if r.compare.Correction, err = analyze.ParseCorrection(r.correction); err != nil {
-			return err
-		}
+	if r.compare.Correction, err = chooseCorrection(r.correction, r.gate); err != nil {
+		return err
 	}
 	if err := r.checkReport(); err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"time"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -14,7 +14,6 @@ import (
 	"steadybench/internal/result"
 	"steadybench/internal/shell"
 	"steadybench/internal/suite"
-	"steadybench/internal/unit"
 )
 
 // adHocSuite names the history of runs that have no suite file.
@@ -28,59 +27,6 @@ type suiteFlags struct {
 	params   []string
 	targets  []string
 	parse    parseFlags
-}
-
-// keyFlag is a flag that overrides one key of the suite.
-type keyFlag struct {
-	name, short, usage string
-	apply              func(*suite.Suite, suite.Text) error
-}
-
-// parsed applies a flag through the parser that also reads the suite's key.
-func parsed[V any](parse func(string) (V, error), set func(*suite.Suite, V)) func(*suite.Suite, suite.Text) error {
-	return func(s *suite.Suite, t suite.Text) error {
-		value, err := parse(t.Value)
-		if err != nil {
-			return fmt.Errorf("%s: %w", t.Where, err)
-		}
-		set(s, value)
-		return nil
-	}
-}
-
-func verbatim(set func(*suite.Suite, suite.Text)) func(*suite.Suite, suite.Text) error {
-	return func(s *suite.Suite, t suite.Text) error { set(s, t); return nil }
-}
-
-func keyFlags() []keyFlag {
-	type S = suite.Suite
-	return []keyFlag{
-		{"runs", "r", "runs per case: `N|auto` (default 10)", parsed(suite.ParseRuns, func(s *S, n int) { s.Runs = n })},
-		{"warmup", "w", "`N` runs per case that are not counted", parsed(suite.ParseCount(0), func(s *S, n int) { s.Warmup = n })},
-		{"max-runs", "", "the most runs per case under --runs auto: `N` (default 50)", parsed(suite.ParseCount(2), func(s *S, n int) { s.MaxRuns = n })},
-		{"budget", "", "start no round that would end after `TIME`", parsed(suite.ParseDuration, func(s *S, d time.Duration) { s.Budget = d })},
-		{"margin", "", "the smallest change that matters, as a `PERCENT` (default 5%)", parsed(unit.ParsePercent, func(s *S, m float64) { s.Margin = &m })},
-		{"order", "", "the order of cases in a round: `random|fixed` (default random)", parsed(suite.ParseOrder, func(s *S, fixed bool) { s.FixedOrder = fixed })},
-		{"timeout", "", "end a run after `TIME`, such as 10m", parsed(suite.ParseDuration, func(s *S, d time.Duration) {
-			s.Override(func(scope *suite.Scope) { scope.Timeout = d })
-		})},
-		{"by", "", "compare each value of `PARAM` with the first", verbatim(func(s *S, t suite.Text) { s.By = t })},
-		{"suite", "", "the `NAME` under which history is kept", verbatim(func(s *S, t suite.Text) { s.Name = t.Value })},
-		{"report", "", "also write an HTML report to `FILE`", verbatim(func(s *S, t suite.Text) { s.Report = t })},
-		{"setup", "", "run `COMMAND` once first, untimed", verbatim(func(s *S, t suite.Text) { s.Setup = t })},
-		{"teardown", "", "run `COMMAND` once at the end", verbatim(func(s *S, t suite.Text) { s.Teardown = t })},
-		{"before", "", "run `COMMAND` before each run, untimed", verbatim(func(s *S, t suite.Text) {
-			s.Override(func(scope *suite.Scope) { scope.Before = t })
-		})},
-		{"after", "", "run `COMMAND` after each run, untimed", verbatim(func(s *S, t suite.Text) {
-			s.Override(func(scope *suite.Scope) { scope.After = t })
-		})},
-		{"governor", "", "hold the CPU governor at `NAME`, such as performance", verbatim(func(s *S, t suite.Text) { s.Conditions.Governor = t })},
-		{"cpus", "", "pin runs to a `LIST` such as 4-7, or a mask such as 0xf0", verbatim(func(s *S, t suite.Text) { s.Conditions.CPUs = t })},
-		{"cool-to", "", "before each run, wait until the CPU is at `CELSIUS`", verbatim(func(s *S, t suite.Text) { s.Conditions.CoolTo = t })},
-		{"cool-wait", "", "wait at most `TIME` for --cool-to (default 5m)", parsed(suite.ParseDuration, func(s *S, d time.Duration) { s.Conditions.CoolWait = d })},
-		{"pause", "", "rest for `TIME` between runs", parsed(suite.ParseDuration, func(s *S, d time.Duration) { s.Conditions.Pause = d })},
-	}
 }
 
 func (f *suiteFlags) register(cmd *cobra.Command) {
@@ -98,6 +44,8 @@ func (f *suiteFlags) register(cmd *cobra.Command) {
 // load returns the suite in a file, or the one that -c makes, before any flag overrides it.
 func (f *suiteFlags) load(file, dir string) (*suite.Suite, error) {
 	switch {
+	case file != "" && len(f.commands) > 0 && len(f.params) > 0 && shell.IsName(f.params[len(f.params)-1]):
+		return nil, fmt.Errorf("-p takes a name and its values as one word, as in -p %s", f.params[len(f.params)-1]+"="+file)
 	case file != "" && len(f.commands) > 0:
 		return nil, fmt.Errorf("there is both a suite, %q, and -c; give one, and put quotes around a command of several words", file)
 	case len(f.commands) > 0:
@@ -111,7 +59,23 @@ func (f *suiteFlags) load(file, dir string) (*suite.Suite, error) {
 	case !exists(file):
 		return nil, fmt.Errorf("%s: no such suite file; to measure a command, use -c %s", file, shell.Quote(file))
 	}
-	return suite.Load(file)
+	s, err := suite.Load(file)
+	if err != nil && isProgram(file) {
+		return nil, fmt.Errorf("%s is a program, not a suite; to measure it, use -c %s", file, shell.Quote(file))
+	}
+	return s, err
+}
+
+// isProgram tells a script or a binary by its first bytes, since a suite may be executable too.
+func isProgram(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 4)
+	n, _ := file.Read(start)
+	return strings.HasPrefix(string(start[:n]), "#!/") || string(start[:n]) == "\x7fELF"
 }
 
 func exists(path string) bool {

@@ -3,13 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"steadybench/internal/render"
-	"steadybench/internal/result"
 	"steadybench/internal/source"
 	"steadybench/internal/store"
 )
@@ -24,10 +22,7 @@ func (f *detailFlags) register(cmd *cobra.Command) {
 
 // options checks that the results can be written to out, so that a command can ask before it works.
 func (f *detailFlags) options(out output) (render.Options, error) {
-	options := render.Options{Format: out.format}
-	if out.file == "" {
-		options.Style = render.StyleFor(out.stdout)
-	}
+	options := render.Options{Format: out.format, Style: out.style()}
 	switch {
 	case f.perRun && f.perReading:
 		return options, errors.New("choose either --per-run or --per-reading")
@@ -114,30 +109,4 @@ func (a *app) table(ctx context.Context, f *tableFlags, sources []string) error 
 	results.AddNotes(&notes)
 	notes.Write(a.Err)
 	return nil
-}
-
-// loadEachOnce leaves out an experiment that an earlier source gave, since counting its runs twice
-// would make them look steadier than they are.
-func loadEachOnce(ctx context.Context, load func(context.Context, string) ([]result.Experiment, error), sources []string) ([]result.Experiment, error) {
-	type identity struct{ uid, origin string }
-	var all []result.Experiment
-	seen := map[identity]bool{}
-	for _, name := range sources {
-		experiments, err := load(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		start := len(all)
-		for _, x := range experiments {
-			if seen[identity{x.UID, x.Origin}] {
-				all[0].Notes.Add(fmt.Sprintf("%s repeats runs of an earlier source; they count once", store.HidePassword(name)))
-			} else {
-				all = append(all, x)
-			}
-		}
-		for _, x := range all[start:] {
-			seen[identity{x.UID, x.Origin}] = true
-		}
-	}
-	return all, nil
 }

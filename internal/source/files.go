@@ -56,7 +56,7 @@ func (r Reader) open(name string) (io.ReadCloser, error) {
 	}
 	file, err := os.Open(r.path(name))
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		if name == "latest" || strings.HasPrefix(name, "latest~") {
+		if name == "latest" || strings.HasPrefix(name, "latest~") || name != "" && strings.Trim(name, "0123456789") == "" {
 			return nil, fmt.Errorf("%s: %w; did you mean @%[1]s?", name, cause.Err)
 		}
 		return nil, fmt.Errorf("%s: %w", name, cause.Err)
