@@ -191,7 +191,7 @@ func (c *connection) hireWorker(ctx context.Context) (err error) {
 // restart, its process numbers are other programs'.
 func (c *connection) succeed(earlier *connection) error {
 	dir := shell.Quote(earlier.dir)
-	line := "rm -rf " + dir
+	line := fmt.Sprintf("rm -f %s/*.job; tidy %[1]s", dir)
 	if boot := c.facts["boot"]; boot != "" && boot == earlier.facts["boot"] {
 		line = fmt.Sprintf(`{ read -r keeper <%s/keeper && kill -s KILL "$keeper"; } 2>/dev/null; tidy %[1]s`, dir)
 	}

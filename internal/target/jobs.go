@@ -16,13 +16,15 @@ const (
 )
 
 // tidyFunction defines `tidy DIR`, which kills the jobs listed in DIR/*.job, each as "GROUP TAG", and
-// removes DIR. A shell that outlives us runs it, so that it happens even after SIGKILL.
+// removes DIR and the half-copied file that DIR/partial names. A shell that outlives us runs it, so
+// that it happens even after SIGKILL.
 const tidyFunction = `tagged() { grep -lsF "` + jobVariable + `=$1" /proc/[0-9]*/environ | cut -d/ -f3; }
 tidy() {
 	for job in "$1"/*.job; do
 		[ -f "$job" ] && read -r group tag <"$job" && [ -n "$tag" ] &&
 			{ kill -s KILL -- "-$group"; kill -s KILL $(tagged "$tag"); }
 	done 2>/dev/null
+	[ -s "$1/partial" ] && rm -f -- "$(cat "$1/partial")"
 	rm -rf "$1"
 }
 `

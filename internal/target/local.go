@@ -18,7 +18,7 @@ import (
 
 // local is this machine.
 type local struct {
-	dir      string // ours, and removed at the end
+	*ownFolder
 	env      []string
 	null     *os.File
 	output   output
@@ -30,44 +30,22 @@ type local struct {
 	kernel   kernel
 
 	lastProgram programMemo
-
-	keeper   *exec.Cmd
-	lifeline io.Closer // the keeper tidies up when this closes
 }
 
 func openLocal() (Target, error) {
-	dir, err := os.MkdirTemp("", "steadybench-")
-	if err == nil {
-		dir, err = filepath.Abs(dir)
-	}
+	folder, err := newOwnFolder("", "steadybench-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the output of commands (TMPDIR says where): %w", err)
 	}
-	l := &local{dir: dir, env: os.Environ(), services: map[*localService]bool{}}
+	l := &local{ownFolder: folder, env: os.Environ(), services: map[*localService]bool{}}
 	l.lock = flock.New(filepath.Join(l.StateDir(), "lock"))
 	var nullErr, jobErr error
 	l.null, nullErr = os.Open(os.DevNull)
-	l.jobFile, jobErr = os.Create(filepath.Join(dir, "command.job"))
-	if err := errors.Join(nullErr, jobErr, l.startKeeper()); err != nil {
+	l.jobFile, jobErr = os.Create(filepath.Join(l.dir, "command.job"))
+	if err := errors.Join(nullErr, jobErr); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
-}
-
-// startKeeper starts a shell that sleeps until we are gone, and then ends what we left.
-func (l *local) startKeeper() error {
-	keeper := exec.Command(shellPath, "-c", tidyFunction+`read -r _; tidy "$1"`, "steadybench-keeper", l.dir)
-	keeper.Dir = "/"
-	detach(keeper)
-	lifeline, err := keeper.StdinPipe()
-	if err != nil {
-		return err
-	}
-	if err := keeper.Start(); err != nil {
-		return err
-	}
-	l.keeper, l.lifeline = keeper, lifeline
-	return nil
 }
 
 // detach keeps a terminal's Ctrl-C from a helper that we still need for cleaning up.
@@ -108,11 +86,5 @@ func (l *local) Close() error {
 	l.kernel.close()
 	l.null.Close()
 	l.jobFile.Close()
-	errs = append(errs, l.lock.Unlock(), os.RemoveAll(l.dir))
-	if l.keeper != nil {
-		l.lifeline.Close()
-		_ = l.keeper.Wait() // it has nothing left to do
-		l.keeper = nil
-	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, l.lock.Unlock(), l.remove())...)
 }

@@ -15,8 +15,6 @@ import (
 	"time"
 )
 
-const shellPath = "/bin/sh"
-
 // jobLineSize is fixed so that one write replaces the job file's line.
 const jobLineSize = 96
 

@@ -22,7 +22,7 @@ func (l *local) Put(ctx context.Context, from, to string) error {
 		case t.info.IsDir():
 			err = os.MkdirAll(t.to, 0o777)
 		case !identicalHere(t):
-			err = copyHere(ctx, t)
+			err = l.copyHere(ctx, t)
 		}
 		if err := errors.Join(ctx.Err(), err); err != nil {
 			return err
@@ -45,7 +45,7 @@ func identicalHere(t transfer) bool {
 }
 
 // copyHere replaces the file in one step, so that an interrupted copy is never taken for it.
-func copyHere(ctx context.Context, t transfer) error {
+func (l *local) copyHere(ctx context.Context, t transfer) error {
 	source, err := os.Open(t.from)
 	if err != nil {
 		return err
@@ -61,6 +61,9 @@ func copyHere(ctx context.Context, t transfer) error {
 		return err
 	}
 	defer func() { _ = pending.Cleanup() }()
+	if partial, err := filepath.Abs(pending.Name()); err == nil {
+		_ = os.WriteFile(filepath.Join(l.dir, "partial"), []byte(partial), 0o600) // only the tidying after SIGKILL needs it
+	}
 	if _, err := io.Copy(pending, source); err != nil {
 		return err
 	}

@@ -62,7 +62,8 @@ func (r *remote) putFile(ctx context.Context, t transfer) error {
 		return err
 	}
 	to, partial := shell.Quote(t.to), path.Join(path.Dir(t.to), ".partial-"+path.Base(r.connection.dir))
-	err := r.do(ctx, fmt.Sprintf("[ -d %s ] && echo it is a folder && exit 1; mkdir -p %s", to, shell.Quote(path.Dir(t.to))))
+	err := r.do(ctx, fmt.Sprintf(`[ -d %s ] && echo it is a folder && exit 1; say %s >"$dir/partial"; mkdir -p %s`,
+		to, shell.Quote(partial), shell.Quote(path.Dir(t.to))))
 	if err != nil {
 		return err
 	}

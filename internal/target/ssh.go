@@ -18,8 +18,8 @@ var sshOptions = []string{
 
 // ssh reaches one host through the user's own ssh, over one shared connection.
 type ssh struct {
-	host      string
-	socketDir string // empty when the user's own shared connection serves
+	host   string
+	socket *ownFolder // nil when the user's own shared connection serves
 }
 
 func openSSH(ctx context.Context, host string) (Target, error) {
@@ -33,7 +33,7 @@ func openSSH(ctx context.Context, host string) (Target, error) {
 	if exec.CommandContext(limited, "ssh", "-O", "check", "--", host).Run() != nil {
 		var err error
 		// Not TMPDIR, which may be longer than a socket's path can be.
-		if s.socketDir, err = os.MkdirTemp("/tmp", "steadybench-ssh-"); err != nil {
+		if s.socket, err = newOwnFolder("/tmp", "steadybench-ssh-"); err != nil {
 			return nil, err
 		}
 	}
@@ -42,11 +42,11 @@ func openSSH(ctx context.Context, host string) (Target, error) {
 
 func (s ssh) args(first bool, command string) []string {
 	sharing := []string{"-o", "ControlMaster=no"}
-	if s.socketDir != "" {
+	if s.socket != nil {
 		if first {
 			sharing = []string{"-o", "ControlMaster=auto", "-o", "ControlPersist=no"}
 		}
-		sharing = append(sharing, "-o", "ControlPath="+s.socketDir+"/socket")
+		sharing = append(sharing, "-o", "ControlPath="+s.socket.dir+"/socket")
 	}
 	return slices.Concat(sshOptions, sharing, []string{"--", s.host, command})
 }
@@ -72,4 +72,9 @@ func (ssh) places() string {
 	return `cd; scratch=${TMPDIR:-/tmp} state=${XDG_STATE_HOME:-$HOME/.local/state}/steadybench/$(uname -n)`
 }
 
-func (s ssh) close() error { return os.RemoveAll(s.socketDir) }
+func (s ssh) close() error {
+	if s.socket == nil {
+		return nil
+	}
+	return s.socket.remove()
+}
