@@ -60,7 +60,7 @@ func open(plan *suite.Plan, x *result.Experiment, options Options, slurm command
 	if c.layout, err = newLayout(plan, options.Targets, x.Spread); err != nil {
 		return nil, err
 	}
-	if err := checkFiles(plan, x.Kind != result.KindRun); err != nil {
+	if err := c.checkSharing(x.Kind != result.KindRun); err != nil {
 		return nil, err
 	}
 	for _, name := range c.targets {

@@ -3,7 +3,6 @@ package slurm
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -86,32 +85,6 @@ func matches(plan *suite.Plan) map[*suite.Case]string {
 		names[c] = rest.Key()
 	}
 	return names
-}
-
-// checkFiles refuses cases or commits that take turns at one destination, since here they run at once.
-func checkFiles(plan *suite.Plan, commits bool) error {
-	sources := map[string]string{}
-	for _, c := range plan.Cases {
-		if c.Dir.Mentions(suite.RunDirName) != "" {
-			continue
-		}
-		values := c.Values()
-		for _, file := range plan.Files {
-			destination, source := file.Name.Fill(values), file.Value.Fill(values)
-			if !filepath.IsAbs(destination) {
-				destination = filepath.Join(c.Dir.Fill(values), destination)
-			}
-			if commits && filepath.IsAbs(destination) {
-				return fmt.Errorf("%s: every commit puts its file at %s, and on Slurm they run at the same time; use a relative path", file.Name.Where, destination)
-			}
-			if other, taken := sources[destination]; taken && other != source {
-				return fmt.Errorf("%s: both %s and %s are put at %s, and on Slurm cases run at the same time; give each a destination of its own",
-					file.Name.Where, other, source, destination)
-			}
-			sources[destination] = source
-		}
-	}
-	return nil
 }
 
 func (l *layout) slotOf(job runner.Job) slot {

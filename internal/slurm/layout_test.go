@@ -129,20 +129,6 @@ func TestARequestIsCheckedAndEachValueStaysOneWord(t *testing.T) {
 	}
 }
 
-func TestCasesThatWouldOverwriteEachOthersFilesAreRefused(t *testing.T) {
-	const cases = "params: {m: [a, b]}\nbenchmarks: [{command: x}]\n"
-	for files, refused := range map[string]bool{
-		"files: {model: '{m}.gguf'}": true, "files: {'{m}': '{m}.gguf'}": false, "files: {model: '{m}.gguf'}\ndir: '{run_dir}'": false,
-	} {
-		if err := checkFiles(planOf(t, cases+files), false); (err != nil) != refused {
-			t.Errorf("%s: got %v", files, err)
-		}
-	}
-	if checkFiles(planOf(t, cases+"files: {/opt/prog: prog}"), true) == nil {
-		t.Error("two commits may not share a destination")
-	}
-}
-
 func TestJobsGetNeitherOurAllocationNorTheStoresPassword(t *testing.T) {
 	got := environment([]string{"PATH=/bin", "SLURM_JOB_ID=5", "SLURM_MEM_PER_CPU=1", "SLURM_CONF=/c", "SQUEUE_STATES=PD",
 		"SBATCH_ACCOUNT=lab", "STEADYBENCH_STORE=postgres://u:secret@h/d"})

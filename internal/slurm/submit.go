@@ -100,7 +100,7 @@ func Scripts(ctx context.Context, plan *suite.Plan, targets []string, spread boo
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFiles(plan, len(schedule.Commits) > 0); err != nil {
+	if err := l.checkSharing(len(schedule.Commits) > 0); err != nil {
 		return nil, err
 	}
 	if len(l.targets) > 1 {
