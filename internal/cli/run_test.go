@@ -170,6 +170,9 @@ func TestResultFilesAreReadInPlaceOfTheOutputAndNeverStale(t *testing.T) {
 		"own folder": {`test -z "$(ls {run_dir})" && echo v={run} > {run_dir}/r`, "{run_dir}/r", 0, []float64{1, 2, 3}},
 		"rewritten":  {"echo v=4 > r", "r", 0, []float64{4, 4, 4}},
 		"appended":   {"echo v={run} >> r", "r", 0, []float64{1, 2, 3}},
+		"cut short":  {"if test {run} = 2; then printf v=99,v >> r; false; else echo v={run} >> r; fi", "r", 3, []float64{1, 3}},
+		"longer":     {"printf v=%.{run}s 123 > r", "r", 0, []float64{1, 12, 123}},
+		"cleared":    {"seq -f v=%g {run} > r\n    before: rm -f r", "r", 0, []float64{1, 1.5, 2}},
 		"left over":  {"test {run} = 2 || echo v={run} > r", "r", 3, []float64{1, 3}},
 	} {
 		t.Run(name, func(t *testing.T) {

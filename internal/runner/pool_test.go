@@ -131,7 +131,7 @@ func TestWithoutSpreadALostPhoneKeepsItsOwnRounds(t *testing.T) {
 	rig.WithPhones(t, 2, func(phones []rig.Phone) {
 		p := pooledProject(t, phones, "1000", "1000")
 		phones[1].Write("hold2", "")
-		sweep := p.Start("run", "suite.yaml", "--target", "adb:all", "--order", "fixed", "--format", "json")
+		sweep := p.Start("run", "suite.yaml", "--target", "adb:all", "--order", "fixed", "--budget", "1h", "--format", "json")
 		awaitHeld(t, phones[1])
 		phones[1].Unplug()
 		ran := sweep.Finish().Exits(3).Says("did not come back")

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bufio"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -37,6 +38,24 @@ func (r *run) noteOldFiles(ctx context.Context) error {
 			}
 		}
 		r.files = append(r.files, f)
+	}
+	return nil
+}
+
+// forgetClearedFiles follows the before hook. What that removed or cut short cannot be appended to.
+func (r *run) forgetClearedFiles(ctx context.Context) error {
+	for i := range r.files {
+		f := &r.files[i]
+		if f.old == nil || !r.job.Case.Before.IsSet() {
+			continue
+		}
+		now, err := r.inspect(ctx, f.path)
+		if err != nil {
+			return err
+		}
+		if now == nil || now.size < f.old.size {
+			f.old = nil
+		}
 	}
 	return nil
 }
@@ -126,15 +145,19 @@ func (r *run) fetch(ctx context.Context, f *resultFile) error {
 			return fmt.Errorf("%w; what is there is older", errNotWritten)
 		}
 		return err
-	case endsLine(f.content, f.old.size): // the run appended to it
+	case wasAppendedTo(f.content, f.old.size):
 		f.content = io.NewSectionReader(f.content, f.old.size, kept.size-f.old.size)
 		kept.content, kept.size = f.content, f.content.Size()
+		r.execution.Notes.Add(fmt.Sprintf("%s began with what an earlier run left, so only its new part counts; "+
+			"if each run writes it anew, put it in {run_dir}", path.Base(f.path)))
 	}
 	return nil
 }
 
-func endsLine(content io.ReaderAt, offset int64) bool {
-	var around [2]byte
-	_, _ = content.ReadAt(around[:], offset-1) // it was just read whole
-	return around[0] == '\n' || around[1] == '\n'
+// wasAppendedTo judges a file that starts with its old content. Unless a line ends there or later, it
+// was written anew and its last number is longer. The old content may end in mid-line, where a run
+// was killed.
+func wasAppendedTo(content *io.SectionReader, oldSize int64) bool {
+	_, err := bufio.NewReader(io.NewSectionReader(content, oldSize-1, content.Size())).ReadString('\n')
+	return err == nil
 }

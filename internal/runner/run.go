@@ -84,24 +84,41 @@ func (r *run) measure(ctx context.Context) error {
 	}
 	err := r.hook(ctx, "before", r.job.Case.Before)
 	if err == nil && r.good() {
-		err = r.timeCommands(ctx)
+		err = r.forgetClearedFiles(ctx)
 	}
 	if err == nil && r.good() {
-		err = r.fetchFiles(ctx)
-	}
-	if err == nil {
-		err = r.checkService(ctx)
-	}
-	if err == nil {
-		r.collect()
+		err = r.timeCommands(ctx)
 	}
 	if isLost(err) {
 		return err
 	}
-	// after undoes what before did, so it runs whatever happened.
-	cleanup, cancel := forCleanup(ctx)
-	defer cancel()
-	return cmp.Or(err, r.hook(cleanup, "after", r.job.Case.After))
+	// Ctrl-C must not cost a run whose command has finished, and after undoes what before did.
+	if c := r.job.Case; c.After.IsSet() || c.Service != nil || len(c.Read) > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = outlasting(ctx)
+		defer cancel()
+	}
+	if err == nil {
+		err = r.conclude(ctx)
+	}
+	if isLost(err) {
+		return err
+	}
+	return cmp.Or(err, r.hook(ctx, "after", r.job.Case.After))
+}
+
+// conclude gathers what the run's commands left.
+func (r *run) conclude(ctx context.Context) error {
+	if r.good() {
+		if err := r.fetchFiles(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.checkService(ctx); err != nil {
+		return err
+	}
+	r.collect()
+	return nil
 }
 
 // furnish gives the run its placeholders and files. A port or folder is made only if it is used.

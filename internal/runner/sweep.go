@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,22 +71,27 @@ const budgetAdvice = "; --resume continues it"
 
 var errBudgetSpent = errors.New("the budget is spent")
 
-func (s *Sweep) execute(ctx context.Context, rounds []Round) error {
+func (s *Sweep) execute(ctx context.Context, rounds []Round) (loss error) {
 	for len(rounds) > 0 {
 		batch := rounds
 		if s.Budget > 0 {
 			batch = rounds[:min(len(rounds), max(1, s.Width))]
 			if spent := time.Since(s.began); s.roundsRun > 0 && spent+spent*time.Duration(len(batch))/time.Duration(s.roundsRun) > s.Budget {
 				s.Experiment.Notes.Add(fmt.Sprintf("the budget of %s ended the sweep before round %d", s.Budget, batch[0].Number) + budgetAdvice)
-				return errBudgetSpent
+				return cmp.Or(loss, errBudgetSpent)
 			}
 		}
-		if err := s.Executor.Run(ctx, batch, func(o Outcome) error { return s.keep(ctx, o) }); err != nil {
+		had := len(s.Experiment.Executions)
+		err := s.Executor.Run(ctx, batch, func(o Outcome) error { return s.keep(ctx, o) })
+		// Where one target of several is lost, the others go on with their own runs.
+		if isLost(err) && len(s.Experiment.Hosts) > 1 && len(s.Experiment.Executions) > had {
+			loss = err
+		} else if err != nil {
 			return err
 		}
 		rounds, s.roundsRun = rounds[len(batch):], s.roundsRun+len(batch)
 	}
-	return nil
+	return loss
 }
 
 func (s *Sweep) keep(ctx context.Context, outcome Outcome) error {

@@ -195,10 +195,12 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// forCleanup returns a context that Ctrl-C has not ended. While ctx lives, that is ctx itself.
-func forCleanup(ctx context.Context) (context.Context, context.CancelFunc) {
-	if ctx.Err() == nil {
-		return ctx, func() {}
+// outlasting returns a context that ends cleanupLimit after ctx does.
+func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(cleanupLimit, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
 	}
-	return context.WithTimeout(context.WithoutCancel(ctx), cleanupLimit)
 }
