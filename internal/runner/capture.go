@@ -6,18 +6,13 @@ import (
 	"io"
 	"os"
 	"path"
-	"strings"
 
 	"steadybench/internal/store"
 	"steadybench/internal/target"
 )
 
-const (
-	memoryLimit   = 1 << 20
-	tailBytes     = 4 << 10
-	tailLines     = 20
-	longestReason = 160
-)
+// memoryLimit is the most of one stream that is held in memory.
+const memoryLimit = 1 << 20
 
 // capture is a run's own copy of one stream or file, since the next command reuses the target's spool.
 type capture struct {
@@ -76,28 +71,4 @@ func (r *run) close() {
 			c.file.Close()
 		}
 	}
-}
-
-// tail returns the last lines of each stream.
-func tail(streams ...*io.SectionReader) string {
-	var parts []string
-	for _, stream := range streams {
-		end := make([]byte, min(stream.Size(), tailBytes))
-		n, _ := stream.ReadAt(end, stream.Size()-int64(len(end))) // what can be read is better than nothing
-		lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(end[:n]), "\ufffd")), "\n")
-		if text := strings.Join(lines[max(0, len(lines)-tailLines):], "\n"); text != "" {
-			parts = append(parts, text)
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
-// lastLine is where most programs say why they failed.
-func lastLine(stream *io.SectionReader) string {
-	text := tail(stream)
-	line := []rune(strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:]))
-	if len(line) > longestReason {
-		return string(line[:longestReason]) + "…"
-	}
-	return string(line)
 }

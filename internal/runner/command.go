@@ -1,12 +1,11 @@
 package runner
 
 import (
-	"cmp"
-	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"strconv"
-	"time"
+	"strings"
 
 	"steadybench/internal/shell"
 	"steadybench/internal/suite"
@@ -18,6 +17,7 @@ type setting struct {
 	values shell.Values
 	env    []string
 	dir    string
+	local  bool
 }
 
 // newSetting fills env and dir. Where values lacks a run's own placeholders, as it does for setup
@@ -29,7 +29,7 @@ func (w *Worker) newSetting(env []suite.Named[suite.Text], dir suite.Text, value
 			absent = append(absent, name)
 		}
 	}
-	s := setting{values: values, env: w.folder().env(w.local)}
+	s := setting{values: values, local: w.local, env: w.folder().env(w.local)}
 	for _, variable := range env {
 		if variable.Value.Mentions(absent...) == "" {
 			s.env = append(s.env, variable.Name.Value+"="+variable.Value.Fill(values))
@@ -44,21 +44,36 @@ func (w *Worker) newSetting(env []suite.Named[suite.Text], dir suite.Text, value
 	return s
 }
 
+// localPath resolves a file's name on this machine.
 func localPath(folder, name string) string {
+	if inHome(name) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, name[1:])
+		}
+	}
 	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(folder, name)
 }
 
+func inHome(name string) bool { return name == "~" || strings.HasPrefix(name, "~/") }
+
 // path resolves a file's name on the target.
 func (s setting) path(name suite.Text) string {
-	filled := name.Fill(s.values)
-	if path.IsAbs(filled) {
+	switch filled := name.Fill(s.values); {
+	case s.local:
+		return localPath(s.dir, filled)
+	case path.IsAbs(filled) || inHome(filled):
 		return filled
+	default:
+		return path.Join(s.dir, filled)
 	}
-	return path.Join(s.dir, filled)
 }
+
+// quotePath writes a path for a script of our own. On a remote target those start in the folder
+// that ~ stands for.
+func quotePath(name string) string { return shell.Quote(strings.TrimPrefix(name, "~/")) }
 
 func (s setting) command(template suite.Text) (target.Command, error) {
 	filled, err := template.Command(s.values)
@@ -70,24 +85,4 @@ func jobValues(job Job) shell.Values {
 	values := job.Case.Values()
 	values[suite.RunName] = strconv.Itoa(job.Round)
 	return values
-}
-
-var signalNames = map[int]string{
-	4: "SIGILL, an instruction that this CPU lacks", 6: "SIGABRT", 8: "SIGFPE",
-	9: "SIGKILL, often for lack of memory", 11: "SIGSEGV", 15: "SIGTERM",
-}
-
-// describeExit says why a command failed, or "" if it did not.
-func describeExit(exit target.Exit, limit time.Duration) string {
-	if exit.TimedOut {
-		return fmt.Sprintf("timed out after %s", limit)
-	}
-	if exit.Code == 0 {
-		return ""
-	}
-	reason := fmt.Sprintf("exit status %d", exit.Code)
-	if detail := cmp.Or(signalNames[exit.Code-128], lastLine(exit.Stderr)); detail != "" {
-		return reason + ": " + detail
-	}
-	return reason
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"path/filepath"
-	"strings"
 
 	"steadybench/internal/suite"
 )
@@ -42,7 +41,7 @@ func (f Folder) resolve(suiteFolder, name string) string {
 	if inside, ok := below(f.Repository, path); ok {
 		return filepath.Join(f.Root, inside)
 	}
-	if _, suiteInside := below(f.Repository, suiteFolder); !suiteInside && filepath.IsLocal(filepath.Clean(name)) {
+	if _, suiteInside := below(f.Repository, suiteFolder); !suiteInside && !inHome(name) && filepath.IsLocal(filepath.Clean(name)) {
 		return filepath.Join(f.Root, name)
 	}
 	return path
@@ -74,10 +73,4 @@ func (f Folder) env(local bool) []string {
 func below(dir, path string) (string, bool) {
 	inside, err := filepath.Rel(dir, path)
 	return inside, err == nil && filepath.IsLocal(inside)
-}
-
-// hashOf strips the number from a commit that was named twice.
-func hashOf(commit string) string {
-	hash, _, _ := strings.Cut(commit, "#")
-	return hash
 }

@@ -100,7 +100,7 @@ func (l lender) afterSetup(ctx context.Context) error {
 			if _, inside := below(l.folder().Repository, name); inside && git.Tracks(ctx, name) {
 				l.notes.Note(name + " is the working tree's at every commit; name it by a relative path to get each commit's own")
 			}
-			if filepath.IsAbs(name) {
+			if filepath.IsAbs(name) || inHome(name) {
 				continue
 			}
 			if err := l.lend(ctx, filepath.Join(theirs, name), filepath.Join(ours, name), true); err != nil {

@@ -10,8 +10,6 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-
-	"steadybench/internal/shell"
 )
 
 // resultFile is one entry of a benchmark's read.
@@ -61,18 +59,17 @@ func (r *run) forgetClearedFiles(ctx context.Context) error {
 }
 
 func (r *run) inspect(ctx context.Context, name string) (*oldFile, error) {
-	stamp, err := r.stamp(ctx, name)
-	if stamp == "" {
-		return nil, err
-	}
 	content, err := r.target.Get(ctx, name)
 	if err != nil {
 		return nil, onlyIfLost(err) // fetching it after the run reports any other cause
 	}
 	defer content.Close()
-	old := &oldFile{stamp: stamp}
-	old.digest, old.size, err = digest(content)
-	return old, onlyIfLost(err)
+	old := &oldFile{}
+	if old.digest, old.size, err = digest(content); err != nil {
+		return nil, onlyIfLost(err)
+	}
+	old.stamp, err = r.stamp(ctx, name)
+	return old, err
 }
 
 func onlyIfLost(err error) error {
@@ -82,11 +79,11 @@ func onlyIfLost(err error) error {
 	return nil
 }
 
-// stamp returns a file's inode and exact time of change, or "" if it is absent. The sleep outlasts
+// stamp returns a file's inode and exact time of change, or "" if it cannot. The sleep outlasts
 // a tick of the file system's clock, so that any later write gets another time.
 func (r *run) stamp(ctx context.Context, name string) (string, error) {
 	answer, err := r.target.Ask(ctx, fmt.Sprintf(
-		"[ -f %s ] && { stat -L -c '%%i %%z' -- %[1]s 2>/dev/null || stat -L -f '%%i %%Fc' -- %[1]s; } && sleep 0.02", shell.Quote(name)))
+		"[ -f %s ] && { stat -L -c '%%i %%z' -- %[1]s 2>/dev/null || stat -L -f '%%i %%Fc' -- %[1]s; } && sleep 0.02", quotePath(name)))
 	if err != nil || answer.Code != 0 {
 		return "", err
 	}

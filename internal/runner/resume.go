@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -49,8 +50,8 @@ func findNewest(ctx context.Context, s *store.Store, suiteName, dir string, pref
 // would start now, measures the same thing.
 func Resume(ctx context.Context, s *store.Store, stored, fresh *result.Experiment, repository string) (*result.Experiment, error) {
 	refuse := func(reason string) error {
-		return fmt.Errorf("cannot resume @%s: %s, so new runs would not measure the same thing; undo that, or leave out --resume to start anew",
-			stored.UID[:min(8, len(stored.UID))], reason)
+		return fmt.Errorf("cannot resume @%.8s: %s, so new runs would not measure the same thing; undo that, or leave out --resume to start anew",
+			stored.UID, reason)
 	}
 	if changed := suite.RecipeChanges(stored.Recipe, fresh.Recipe); len(changed) > 0 {
 		return nil, refuse("the suite differs in its " + strings.Join(changed, " and "))
@@ -67,7 +68,9 @@ func Resume(ctx context.Context, s *store.Store, stored, fresh *result.Experimen
 			return nil, refuse(fmt.Sprintf("the code has moved from commit %s to %s", git.Short(stored.Commit), git.Short(fresh.Commit)))
 		}
 	}
-	if err := s.Claim(ctx, stored.ID); err != nil {
+	if err := s.Claim(ctx, stored.ID); errors.Is(err, store.ErrNotFound) {
+		return nil, fmt.Errorf("cannot resume @%.8s: it has been removed", stored.UID)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot resume: %w", err)
 	}
 	x, err := s.Load(ctx, stored.ID, store.LoadOptions{})

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"steadybench/internal/shell"
 	"steadybench/internal/target"
 )
 
@@ -153,9 +152,8 @@ func (s *shelf) digestOf(name string) ([sha256.Size]byte, error) {
 }
 
 func move(from, to string) string {
-	quote := func(name string) string { return shell.Quote(strings.TrimPrefix(name, "~/")) } // commands start there
 	// A run may have removed it, or a lost connection left it moved already.
-	return fmt.Sprintf("{ [ ! -e %s ] || mv -f -- %[1]s %s; }", quote(from), quote(to))
+	return fmt.Sprintf("{ [ ! -e %s ] || mv -f -- %[1]s %s; }", quotePath(from), quotePath(to))
 }
 
 func runMoves(ctx context.Context, t target.Target, moves []string) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"steadybench/internal/suite"
 )
@@ -22,7 +23,7 @@ func checkDestinations(plan *suite.Plan, commits bool) error {
 		}
 		for _, file := range plan.Files {
 			destination, source := pathOf(c, file.Name), file.Value.Fill(c.Values())
-			if commits && filepath.IsAbs(destination) {
+			if commits && isRooted(destination) {
 				return fmt.Errorf("%s: every commit puts its file at %s, and on Slurm they run at the same time; use a relative path", file.Name.Where, destination)
 			}
 			if other, taken := sources[destination]; taken && other != source {
@@ -51,7 +52,7 @@ func (l *layout) checkResultFiles(commits bool) error {
 			}
 			byRounds := l.plan.Runs != 1 && !mentions(suite.RunName)
 			byCases := readers[path] != nil && readers[path] != c
-			if byRounds || byCases || len(l.targets) > 1 || commits && filepath.IsAbs(path) {
+			if byRounds || byCases || len(l.targets) > 1 || commits && isRooted(path) {
 				return fmt.Errorf("%s: several runs write %s, and on Slurm they run at the same time; "+
 					"put it in {run_dir}, or set max_jobs to 1", file.Where, path)
 			}
@@ -64,8 +65,11 @@ func (l *layout) checkResultFiles(commits bool) error {
 // pathOf resolves a file's name from the case's dir. A run's own placeholders stay as they are.
 func pathOf(c *suite.Case, name suite.Text) string {
 	path := name.Fill(c.Values())
-	if filepath.IsAbs(path) || name.Mentions(suite.RunDirName) != "" {
+	if isRooted(path) || name.Mentions(suite.RunDirName) != "" {
 		return path
 	}
 	return filepath.Join(c.Dir.Fill(c.Values()), path)
 }
+
+// isRooted reports whether a path means the same file from every folder and checkout.
+func isRooted(path string) bool { return filepath.IsAbs(path) || strings.HasPrefix(path, "~/") }

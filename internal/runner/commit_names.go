@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"steadybench/internal/git"
+	"strings"
+)
+
+// ResolveCommits turns the names of commits into full hashes. One that is named again, which shows
+// the noise of building and running, is numbered: HASH#2.
+func ResolveCommits(ctx context.Context, root string, names []string) ([]string, error) {
+	commits, times := make([]string, len(names)), map[string]int{}
+	for i, name := range names {
+		if commits[i] = name; name != WorkingTree {
+			var err error
+			if commits[i], err = git.Resolve(ctx, root, name); err != nil {
+				return nil, err
+			}
+		}
+		if times[commits[i]]++; times[commits[i]] > 1 {
+			commits[i] += fmt.Sprint("#", times[commits[i]])
+		}
+	}
+	return commits, nil
+}
+
+// hashOf strips the number from a commit that was named twice.
+func hashOf(commit string) string {
+	hash, _, _ := strings.Cut(commit, "#")
+	return hash
+}
+
+func describeCommit(commit string) string {
+	if hashOf(commit) == WorkingTree {
+		return "the working tree"
+	}
+	return git.Short(commit)
+}
