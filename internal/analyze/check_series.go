@@ -95,6 +95,7 @@ func (c *checker) weigh(t *track, s *Sample, values []float64) {
 		Base: side(cmp.Or(c.options.BaseLabel, "history"), stats.Means(typical)), New: side(cmp.Or(c.options.NewLabel, "new"), values),
 		Notes: slices.Clone(s.Notes),
 	}}
+	e.Notes.Add(s.runNotes()...)
 	e.Base.Experiments, e.Base.Runs = len(typical), 0
 	for _, point := range typical {
 		e.Base.Runs += point.N

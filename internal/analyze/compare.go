@@ -25,6 +25,7 @@ func Compare(base, next []result.Experiment, selection Selection, options Compar
 	alignTargets(nextSamples, baseSamples)
 
 	v := Verdicts{failedRuns: len(FailuresOf(nextSamples))}
+	v.alignEngines(baseSamples, nextSamples)
 	var all []evidence
 	waiting := indexSamples(baseSamples)
 	for i := range nextSamples {
@@ -77,6 +78,31 @@ func indexSamples(samples []Sample) map[sampleKey]*Sample {
 		index[samples[i].key()] = &samples[i]
 	}
 	return index
+}
+
+// engines are the formats that share their metrics. A saved log's runs are named after its format.
+var engines = []string{"llama-cpp", "ollama", "executorch", "nntrainer"}
+
+// alignEngines lets the log of one inference engine be compared with that of another.
+func (v *Verdicts) alignEngines(base, next []Sample) {
+	from, to := onlyEngine(base), onlyEngine(next)
+	if from == "" || to == "" || from == to {
+		return
+	}
+	for i := range base {
+		base[i].Case.Benchmark = to
+	}
+	v.Differences = append(v.Differences, result.Difference{Name: "engine", Base: from, New: to})
+}
+
+// onlyEngine returns the engine that all the samples are named after, if there is one.
+func onlyEngine(samples []Sample) string {
+	for _, engine := range engines {
+		if len(samples) > 0 && !slices.ContainsFunc(samples, func(s Sample) bool { return s.Case.Benchmark != engine }) {
+			return engine
+		}
+	}
+	return ""
 }
 
 // alignTargets names the target of samples from a single one, when the other side has several.

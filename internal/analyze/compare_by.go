@@ -206,22 +206,10 @@ func (s *sweep) weighLine(v *Verdicts, line []*Sample, by string) ([]evidence, e
 				return nil, err
 			}
 			e.By = &by
-			e.Notes.Add(summedTimerNote(by, next.Metric.Name)...)
+			e.Notes.Add(microstepNotesAlong(by, next)...)
 			all = append(all, e)
 			v.addDifferences(base, next)
 		}
 	}
 	return all, nil
-}
-
-// summedTimerNote warns of DeepSpeed's timers that add up the micro-steps of one update, and so
-// grow with the update interval however fast each micro-step is.
-func summedTimerNote(by, metric string) []string {
-	by = strings.ToLower(by)
-	alongInterval := strings.Contains(by, "update") || strings.Contains(by, "accum") || by == "gas"
-	if !alongInterval || !slices.Contains([]string{"fwd", "bwd", "bwd_inner", "bwd_allreduce"}, metric) {
-		return nil
-	}
-	return []string{"this timer is a sum over the micro-steps of an update, so it grows with the update interval; " +
-		"compare the _microstep timers (fwd_microstep, bwd_microstep)"}
 }

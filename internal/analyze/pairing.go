@@ -145,7 +145,10 @@ func weigh(base, next *Sample, baseLabel, nextLabel string, options CompareOptio
 		Case: next.Case, Metric: next.Metric.Name, Unit: base.Metric.Unit, Better: cmp.Or(next.Metric.Better, base.Metric.Better),
 		Base: side(baseLabel, base.Values()), New: side(nextLabel, next.valuesLike(base)), Paired: w.paired, Notes: w.notes,
 	}}
-	e.Notes.Add(slices.Concat(base.Notes, next.Notes)...)
+	e.Notes.Add(slices.Concat(base.Notes, next.Notes, base.runNotes(), next.runNotes())...)
+	if intervalsDiffer(*base, *next) {
+		e.Notes.Add(microstepNote)
+	}
 	if len(base.Failures)+len(next.Failures) > 0 {
 		e.Notes.Add("some runs failed and are left out, which may flatter their side")
 	}

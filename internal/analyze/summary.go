@@ -13,8 +13,12 @@ const confidence = 0.95
 // Summarize describes each sample, in the same order, and marks each metric's best case.
 func Summarize(samples []Sample) []result.Summary {
 	summaries := make([]result.Summary, len(samples))
+	mixedIntervals := intervalsDiffer(samples...)
 	for i := range samples {
 		summaries[i] = samples[i].summary()
+		if s := &samples[i]; mixedIntervals && s.Judged && s.sumsMicrosteps() {
+			summaries[i].Notes.Add(microstepNote)
+		}
 	}
 	markBest(samples, summaries)
 	return summaries

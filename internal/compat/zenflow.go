@@ -142,7 +142,7 @@ func (z ZenFlow) addTrial(t *ZenFlowTable, e *result.Execution, run *result.Run)
 			t.Notes.Add("avg_" + timer + ": " + note)
 		}
 	}
-	t.Notes.Add(slices.DeleteFunc(slices.Clone(e.Notes), func(note string) bool { return note == extract.MicrostepNote })...)
+	t.Notes.Add(e.Notes...)
 	t.Trials = append(t.Trials, trial)
 	return nil
 }

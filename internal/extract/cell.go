@@ -87,6 +87,9 @@ func (m marks) read(digits string, delimiter rune) (float64, error) {
 // splitHeading takes the unit off a heading such as "latency (ms)" or "power [W]".
 func splitHeading(heading string) (name, unitName string) {
 	heading = plainBrackets.Replace(heading)
+	if strings.HasSuffix(heading, "/s") && unit.Known(heading) && !strings.Contains(heading, " ") {
+		return heading, unit.Canonical(heading)
+	}
 	open := strings.LastIndexAny(heading, "([")
 	if open < 1 || !strings.ContainsAny(heading[len(heading)-1:], ")]") {
 		return heading, ""

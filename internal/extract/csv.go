@@ -203,6 +203,7 @@ func readWide(l *layout, runs *ledger) error {
 	if len(metrics) == 0 {
 		return lineError{l.headerLine, errors.New("no column is named value, and no other holds only numbers")}
 	}
+	l.noteMistakenColumns(metrics)
 	return l.eachRow(func(cells []string) error {
 		o, err := l.origin(params, cells)
 		if err != nil || l.failed(runs, &o, cells) {
@@ -224,6 +225,24 @@ func readWide(l *layout, runs *ledger) error {
 		}
 		return nil
 	})
+}
+
+// settingWords are in the headings of numbers that are usually chosen and not measured.
+var settingWords = []string{"threads", "batch", "bs", "workers", "concurrency", "gpus", "nodes", "cores", "ranks", "seed"}
+
+// noteMistakenColumns warns where a wide table would average the rows of different cases.
+func (l *layout) noteMistakenColumns(metrics []*column) {
+	if resemblesLlamaBench(l.table) {
+		l.in.note("this looks like llama-bench's CSV, but it lacks the heading n_prompt, n_gen or avg_ts, " +
+			"so each column of numbers is read as a metric and different tests are averaged; restore those headings")
+		return
+	}
+	for _, c := range metrics {
+		isSetting := func(word string) bool { return slices.Contains(settingWords, word) }
+		if c.varies && !c.fractional && c.unit == "" && slices.ContainsFunc(strings.Split(snake(c.name), "_"), isSetting) && guessed(c.name, "").Better == "" {
+			l.in.note(fmt.Sprintf("%s is read as a metric, so its rows are averaged; if it is a setting, add --params %[1]s", c.name))
+		}
+	}
 }
 
 func readSummaries(l *layout, runs *ledger) error {

@@ -59,7 +59,16 @@ func TestTheUsualSpellingsOfADateAreOneInstant(t *testing.T) {
 	}
 }
 
+func TestColumnsThatMayBeMistakenGetANote(t *testing.T) {
+	describeCSV("threads,time_ms\n1,100\n2,50\n").check(t, "note: add --params threads")
+	describeCSV("threads,time_ms\n1,100\n2,50\n", "threads").check(t, "no note")
+	describeCSV("n_prompt,n_gen,speed,stddev_ts\n512,0,90,1\n").check(t, "note: looks like llama-bench")
+	describeCSV("N Prompt,N Gen,Avg TS\n512,0,90\n").check(t, "llama-bench test=pp512: prefill_tps = 90 tok/s higher")
+}
+
 func TestWhatSpreadsheetsAddIsUnderstood(t *testing.T) {
+	describeCSV("run,size\n1,10\n2,12\nMean,11\nStdDev,1.4\n").check(t, "csv: size = 10, 12, of 2", "note: line 5 sums up")
+	describeCSV("benchmark,size\nmin,10\nmax,12\n").check(t, "max: size = 12", "no note")
 	describeCSV("date,latency（ms）\n45671,2\n45671,4\nTotal,6\n").check(t, "csv: latency = 2, 4 ms lower, of 2", "no date", "note: line 4 sums up")
 	describeCSV("model,time\na,45671\n").check(t, "csv model=a: time = 45671 lower")
 	describeCSV("metric,value\nload,2\ntotal,6\n").check(t, "csv: total = 6", "no note")

@@ -21,6 +21,9 @@ type column struct {
 	numbers, words int
 	marks          marks
 	firstWord      lineError
+	fractional     bool // it has a number that is not whole
+	first          string
+	varies         bool
 	small          bool // it has a number that is too small to be a date
 }
 
@@ -71,6 +74,9 @@ func newLayout(t *table, reserved []string) (*layout, error) {
 		if c.name, c.forced = strings.CutPrefix(heading, result.ParamPrefix); !c.forced {
 			c.name, c.unit = splitHeading(heading)
 			c.name = columnName(c.name, fold)
+		}
+		if t.units != nil {
+			c.unit = cmp.Or(c.unit, t.units[i])
 		}
 		key := strings.ToLower(c.name)
 		isReserved := !c.forced && slices.Contains(reserved, key) && (c.unit == "" || key == "value")
@@ -140,6 +146,8 @@ func (c *column) observe(cell string, t *table) {
 		if n, ok := splitQuantity(cell); ok {
 			c.numbers++
 			c.marks.observe(n.digits)
+			c.first = cmp.Or(c.first, cell)
+			c.varies, c.fractional = c.varies || cell != c.first, c.fractional || n.unit != "" || strings.ContainsAny(n.digits, ".,")
 			c.small = c.small || !c.mayBeDate(cell)
 			return
 		}

@@ -12,10 +12,6 @@ import (
 // TimerLines is the metric that counts a run's lines of DeepSpeed timers.
 const TimerLines = "timer_lines"
 
-// MicrostepNote goes with a run that has several micro-steps to an update.
-const MicrostepNote = "fwd and bwd are sums over an update's micro-steps, so they grow with the update interval; " +
-	"to compare along it, use --metric fwd_microstep --metric bwd_microstep"
-
 const (
 	timerMark = "time (ms)"
 	rankZero  = "[Rank 0]"
@@ -220,18 +216,12 @@ func (d *deepspeedReader) readOther(l *scan.Line) {
 }
 
 func (d *deepspeedReader) flush() {
-	readings := map[string]int{}
+	timed := false
 	for _, t := range d.timers {
-		if t.readings > 0 {
-			readings[t.gauge.metric.Name] += t.readings
-			t.readings = 0
-		}
+		timed, t.readings = timed || t.readings > 0, 0
 	}
-	if len(readings) > 0 || d.in.AsZenFlowScript && d.lines > 0 {
+	if timed || d.in.AsZenFlowScript && d.lines > 0 {
 		d.gauge(count(TimerLines, "")).add(float64(d.lines))
-	}
-	if updates := readings["fwd"]; updates > 0 && readings["fwd_microstep"] >= 2*updates {
-		d.note(MicrostepNote)
 	}
 	d.rank, d.lines = noLines, 0
 }

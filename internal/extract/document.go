@@ -95,6 +95,14 @@ func textIn(fields result.Params, name string) string {
 	return text
 }
 
+func zip(names, values []string) result.Params {
+	fields := make(result.Params, len(names))
+	for i, name := range names {
+		fields[i] = param(name, values[i])
+	}
+	return fields
+}
+
 // withValues returns the parameters that are not empty.
 func withValues(params ...result.Param) result.Params {
 	return slices.DeleteFunc(params, func(p result.Param) bool { return p.Value == "" || p.Value == "null" })

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"math"
 	"slices"
 
 	"steadybench/internal/extract/scan"
@@ -34,7 +35,13 @@ func (e *executorchReader) readObserver(d *document) error {
 	if !known(toMS) {
 		toMS = 1
 	}
-	span := func(from, to string) float64 { return (numberIn(fields, to) - numberIn(fields, from)) * toMS }
+	span := func(from, to string) float64 {
+		const sinceTheEpoch = 1e11 // ms, which no phase lasts: its start was never stamped
+		if ms := (numberIn(fields, to) - numberIn(fields, from)) * toMS; ms < sinceTheEpoch {
+			return ms
+		}
+		return math.NaN()
+	}
 	var r record
 	r.putTimedPhase(prefill, span("inference_start_ms", "prompt_eval_end_ms"), numberIn(fields, "prompt_tokens"))
 	r.putTimedPhase(generation, span("prompt_eval_end_ms", "inference_end_ms"), numberIn(fields, "generated_tokens"))

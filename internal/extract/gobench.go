@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -23,13 +24,14 @@ var goMetrics = map[string]result.Metric{
 var goBench = format{
 	name:    "go-bench",
 	aliases: []string{"go", "benchfmt"},
-	about:   "go test -bench: each line is a run, and key=value in a name is a parameter",
+	about:   "go test -bench, also with -json: each line is a run, and key=value in a name is a parameter",
 	metrics: []result.Metric{timePerOp, goMetrics["MB/s"], goMetrics["B/op"], goMetrics["allocs/op"]},
 	marks: []string{"Benchmark", " better=higher", " better=lower",
 		"goos: linux", "goos: darwin", "goos: windows", "goos: freebsd", "goos: android"},
+	claims: func(d *document) bool { return d.has("Action", "Package", "Output") },
 	open: func(s *sink) reader {
 		g := &goReader{sink: s, better: map[string]result.Direction{}}
-		return reader{line: g.read}
+		return reader{line: g.readLine, document: g.readEvent}
 	},
 }
 
@@ -40,28 +42,54 @@ type goReader struct {
 	prefix  linePrefix
 	config  result.Params
 	better  map[string]result.Direction // by unit
+	waiting []byte                      // the name of a benchmark whose own output came between it and its figures
+	partial []byte                      // the line that the events of -json have not ended yet
 	certain bool                        // this is Go's format, so every later line may be configuration
 }
 
 var (
-	goConfig = lazy(`(?:^|[:\]] )(goos|goarch|pkg|cpu|commit): +(.*\S)|^([a-z][\w.-]*): +(.*\S)`)
-	goUnit   = lazy(`^Unit (\S+) .*\bbetter=(higher|lower)`)
+	goConfig  = lazy(`(?:^|[:\]] )(goos|goarch|pkg|cpu|commit): +(.*\S)|^([a-z][\w.-]*): +(.*\S)`)
+	goFigures = lazy(`^\s*\d+\s+[\d.e+]+ ns/op`)
+	goUnit    = lazy(`^Unit (\S+) .*\bbetter=(higher|lower)`)
 )
 
-func (g *goReader) read(l *scan.Line) (follow bool) {
+func (g *goReader) readEvent(d *document) error {
+	fields, err := d.fields()
+	g.partial = append(g.partial, textIn(fields, "Output")...)
+	if line, ended := bytes.CutSuffix(g.partial, []byte("\n")); ended {
+		g.read(&scan.Line{Text: line})
+		g.partial = g.partial[:0]
+	}
+	return err
+}
+
+func (g *goReader) readLine(l *scan.Line) (follow bool) {
+	if contains(l.Text, `"Action":"`) {
+		return false
+	}
+	g.read(l)
+	return g.certain || g.waiting != nil
+}
+
+func (g *goReader) read(l *scan.Line) {
 	if before, _, found := bytes.Cut(l.Text, []byte("goos: ")); found {
 		g.prefix.learn(before)
 		g.certain = true
 	}
 	text := g.prefix.from(l.Text)
-	if at := bytes.Index(text, []byte("Benchmark")); at >= 0 && (at == 0 || contains(text, " ns/op")) {
+	if name, failed := after(text, "--- FAIL: Benchmark"); failed && !l.Unended {
+		r := g.describe(name)
+		r.failure, g.waiting = "go test says FAIL", nil
+		g.emit(r)
+	} else if at := bytes.Index(text, []byte("Benchmark")); at >= 0 && (at == 0 || contains(text, " ns/op")) {
 		g.readResult(text[at:], l.Unended)
+	} else if g.waiting != nil && contains(text, " ns/op") && goFigures().Match(text) {
+		g.readResult(slices.Concat(g.waiting, []byte(" "), text), l.Unended)
 	} else if m := goUnit().FindSubmatch(text); m != nil && len(g.better) < maxMetrics {
 		g.better[string(m[1])], g.certain = result.Direction(m[2]), true
 	} else if g.certain && contains(text, ": ") {
 		g.readConfig(text)
 	}
-	return g.certain
 }
 
 func (g *goReader) readConfig(text []byte) {
@@ -76,11 +104,13 @@ func (g *goReader) readConfig(text []byte) {
 func (g *goReader) readResult(text []byte, unended bool) {
 	g.line.Reset(text)
 	g.parser.Reset(&g.line, "")
-	if !g.parser.Scan() {
-		return
-	}
+	g.parser.Scan()
 	parsed, ok := g.parser.Result().(*benchfmt.Result)
-	if !ok {
+	if g.waiting = nil; !ok {
+		name, _, tabbed := bytes.Cut(text, []byte("\t"))
+		if name = trimEnd(name); (tabbed || g.certain) && !contains(name, " ") {
+			g.waiting = bytes.Clone(name)
+		}
 		return
 	}
 	r := g.describe(parsed.Name)

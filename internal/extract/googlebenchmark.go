@@ -47,6 +47,8 @@ var googleRow = lazy(`^(\S.*?) +([\d.e+]+) (ns|us|ms|s) +([\d.e+]+) (?:ns|us|ms|
 func (g *googleReader) readLine(l *scan.Line) (follow bool) {
 	if before, _, isHeader := bytes.Cut(l.Text, []byte("Benchmark  ")); isHeader && contains(l.Text, " Iterations") {
 		g.prefix.learn(before)
+	} else if name, message, failed := bytes.Cut(g.prefix.from(l.Text), []byte(" ERROR OCCURRED: ")); failed {
+		g.emit(record{name: string(bytes.TrimSpace(name)), failure: "the benchmark reported an error: " + excerpt(message)})
 	} else if !contains(l.Text, "s ") { // the end of any unit
 		return true
 	} else if m := googleRow().FindStringSubmatch(string(g.prefix.from(l.Text))); m != nil {
@@ -90,7 +92,7 @@ func (g *googleReader) flush() {
 			r, deviations := googleRecord(name, row), googleRecord(name, byName[name+"_stddev"])
 			for i := range r.measurements {
 				m := &r.measurements[i]
-				if sd := (&result.Run{Measurements: deviations.measurements}).Find(m.Name); sd != nil {
+				if sd := deviations.find(m.Name); sd != nil {
 					m.SD, m.Repeats = result.Number(sd.Value), cmp.Or(number{value: numberIn(row, "repetitions")}.count(), result.UnknownRepeats)
 				}
 			}

@@ -48,6 +48,7 @@ type hfReader struct {
 	*sink
 	keys     map[string]*hfKey
 	standIns []*hfKey
+	ended    bool // the last dict of training was its summary
 }
 
 type hfKey struct {
@@ -119,6 +120,10 @@ func (h *hfReader) readDict(dict []byte) {
 	if !contains(dict, "'epoch'") && !contains(dict, "'learning_rate'") && !contains(dict, "_per_second'") {
 		return
 	}
+	if step && h.ended {
+		h.note("the log holds several trainings, and its figures are means over them; --split makes each a run")
+	}
+	h.ended = !step && (h.ended || hasPrefix(dict, "'train_runtime'"))
 	for item := range bytes.SplitSeq(dict, []byte(", ")) {
 		if name, text, ok := bytes.Cut(item, []byte("': ")); ok && hasPrefix(name, "'") {
 			if value, ok := unit.ParseNumber(bytes.Trim(text, "'"), unit.CommaDecimal); ok {
@@ -152,5 +157,5 @@ func (h *hfReader) flush() {
 			k.gauge.add(k.standIn)
 		}
 	}
-	h.standIns = nil
+	h.standIns, h.ended = nil, false
 }

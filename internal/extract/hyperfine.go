@@ -115,7 +115,7 @@ type hyperfineText struct{ block }
 
 var (
 	hyperfineHeading = lazy(`Benchmark #?\d+: (.*\S)`)
-	hyperfineTime    = lazy(`Time \((?:mean|abs) .*?\):\s+([\d.]+) (\S+)(?: \S+\s+([\d.]+) (\S+))?\s+\[User: ([\d.]+) (\S+), System: ([\d.]+) (\S+)\]`)
+	hyperfineTime    = lazy(`Time \((?:mean|abs) .*?\):\s+([\d.]+) (\S+)(?: \S+\s+([\d.]+) (\S+))?(?:\s+\[User: ([\d.]+) (\S+), System: ([\d.]+) (\S+)\]|$)`)
 	hyperfineRuns    = lazy(`Range \(min .* (\d+) runs`)
 )
 
@@ -123,7 +123,7 @@ func (h *hyperfineText) read(l *scan.Line) (follow bool) {
 	if m := hyperfineHeading().FindSubmatch(l.Text); m != nil {
 		h.flush()
 		h.name = string(m[1])
-	} else if m := hyperfineTime().FindSubmatch(l.Text); m != nil && len(h.measurements) == 0 {
+	} else if m := hyperfineTime().FindSubmatch(l.Text); m != nil && len(h.measurements) == 0 && (m[5] != nil || !l.Unended) {
 		seconds := func(i int) float64 { return inUnit(wholeNumber(m[i]), string(m[i+1]), "s") }
 		h.putRepeated(wallTime, seconds(1), seconds(3), result.UnknownRepeats)
 		h.put(userTime, seconds(5))

@@ -1,26 +1,26 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"steadybench/internal/extract/scan"
 	"steadybench/internal/result"
 )
 
 var totalTPS = higher("total_tps", "tok/s")
 
 var llamaBench = format{
-	name:        "llama-bench",
-	about:       "llama-bench as Markdown, CSV, JSON or JSON Lines; each column that varies is a parameter",
-	metrics:     []result.Metric{prefillTPS, generationTPS, totalTPS, prefillTokens, generationTokens, prefillTime, generationTime},
-	marks:       []string{"| backend", "build_commit,"},
-	claims:      func(d *document) bool { return d.has("avg_ts", "n_prompt") || d.has("build_commit", "build_number") },
-	claimsTable: func(t *table) bool { return t.has("avg_ts", "n_prompt", "n_gen") },
+	name:    "llama-bench",
+	about:   "llama-bench as Markdown, CSV, JSON or JSON Lines; each column that varies is a parameter",
+	metrics: []result.Metric{prefillTPS, generationTPS, totalTPS, prefillTokens, generationTokens, prefillTime, generationTime},
+	marks:   []string{"| backend", "| Backend", "build_commit,"},
+	claims:  func(d *document) bool { return d.has("avg_ts", "n_prompt") || d.has("build_commit", "build_number") },
+	claimsTable: func(t *table) bool {
+		return t.has("avg_ts", "n_prompt", "n_gen") || t.delimiter != '|' && t.has("test", "t/s")
+	},
 	open: func(s *sink) reader {
 		b := &llamaBenchReader{sink: s}
 		return reader{line: b.readLine, document: b.readDocument, table: b.readTable, flush: b.flush}
@@ -38,7 +38,7 @@ var llamaBenchNames = map[string]string{
 var (
 	llamaBenchResults = []string{"test", "t/s", "n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "samples_ns", "samples_ts"}
 	llamaBenchExtras  = []string{"model_filename", "size", "params", "gpu_info", "cpu_info", "build_commit", "build_number"}
-	llamaBenchTest    = lazy(`^(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: ?@ ?d(\d+))?$`)
+	llamaBenchTest    = lazy(`^(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: ?@ ?(?:d|pp)(\d+))?$`)
 	llamaBenchRate    = lazy(`^([\d.,]+)(?:[^\d]+([\d.,]+))?$`)
 )
 
@@ -48,52 +48,7 @@ type llamaBenchReader struct {
 	markdown bool
 	headed   bool // a header was seen in this trial
 	rows     int
-}
-
-// readLine follows to the end once it has a header, since warnings may stand between the rows.
-func (b *llamaBenchReader) readLine(l *scan.Line) (follow bool) {
-	if i := bytes.Index(l.Text, []byte("build_commit,")); i >= 0 && contains(l.Text, "avg_ts") {
-		b.header, b.markdown, b.headed = strings.Split(string(l.Text[i:]), ","), false, true
-	} else if contains(l.Text, "| backend") && contains(l.Text, "t/s") {
-		b.header, b.markdown, b.headed = markdownCells(l.Text), true, true
-	} else if b.header != nil {
-		b.readRow(l)
-	}
-	return b.header != nil
-}
-
-func (b *llamaBenchReader) readRow(l *scan.Line) {
-	var cells []string
-	if i := bytes.IndexByte(l.Text, '"'); !b.markdown && i >= 0 && hasSuffix(l.Text, `"`) {
-		cells = strings.Split(strings.TrimSuffix(string(l.Text[i+1:]), `"`), `","`)
-	} else if b.markdown && bytes.Count(l.Text, []byte("|")) > len(b.header) {
-		cells = markdownCells(l.Text)
-	}
-	if len(cells) < len(b.header) {
-		if l.Unended && bytes.ContainsAny(l.Text, `|"`) {
-			b.in.doubt("the last row is cut short, and was left out")
-		}
-		return
-	}
-	b.add(zip(b.header, cells[len(cells)-len(b.header):]))
-}
-
-// markdownCells returns what stands between the first bar and the last.
-func markdownCells(line []byte) []string {
-	cells := strings.Split(strings.ReplaceAll(string(line), "||", "|"), "|")
-	cells = cells[1:max(1, len(cells)-1)]
-	for i, cell := range cells {
-		cells[i] = strings.Trim(cell, " \t*")
-	}
-	return cells
-}
-
-func zip(names, values []string) result.Params {
-	fields := make(result.Params, len(names))
-	for i, name := range names {
-		fields[i] = param(name, values[i])
-	}
-	return fields
+	held     []record // until the line below the table tells their build
 }
 
 func (b *llamaBenchReader) readDocument(d *document) error {
@@ -155,7 +110,25 @@ func (b *llamaBenchReader) add(fields result.Params) {
 	r.params = result.Params{param("test", test)}
 	b.describe(fields)
 	b.rows++
-	b.emit(r)
+	if b.held = append(b.held, r); !b.markdown {
+		b.release("")
+	}
+}
+
+// release hands over the rows that were held.
+func (b *llamaBenchReader) release(build string) {
+	for _, r := range b.held {
+		r.extras = append(r.extras, withValues(param("build_commit", build))...)
+		b.emit(r)
+	}
+	b.held = nil
+}
+
+// resemblesLlamaBench reports whether a table has several headings that only llama-bench writes.
+func resemblesLlamaBench(t *table) bool {
+	const several = 3
+	telling := []string{"build_commit", "build_number", "model_n_params", "n_ubatch", "n_gpu_layers", "n_prompt", "n_gen", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts"}
+	return len(slices.DeleteFunc(telling, func(key string) bool { return !t.has(key) })) >= several
 }
 
 func llamaBenchRecord(fields result.Params) record {
@@ -205,7 +178,7 @@ func (b *llamaBenchReader) describe(fields result.Params) {
 }
 
 func (b *llamaBenchReader) flush() {
-	if b.headed && b.rows == 0 {
+	if b.release(""); b.headed && b.rows == 0 {
 		b.fail("llama-bench printed its header but no row, so there is no prefill_tps or generation_tps; did the model load?")
 	}
 	b.headed, b.rows = false, 0

@@ -14,7 +14,7 @@ var llamaCpp = format{
 	aliases: []string{"llama.cpp"},
 	about:   "llama.cpp's timing summary, from llama-cli, llama-completion, llama-simple or llama-server",
 	metrics: inferenceMetrics,
-	marks:   []string{"_print_timings:", "_perf_context_print:", "_perf_sampler_print:", "common_perf_print:", "eval time =", "[ Prompt: "},
+	marks:   []string{"_print_timings:", "_perf_context_print:", "_perf_sampler_print:", "common_perf_print:", "eval time =", "eval time     =", "[ Prompt: "},
 	open: func(s *sink) reader {
 		c := &llamaCppReader{block: block{sink: s}}
 		return reader{line: c.read, flush: c.flush}
@@ -22,7 +22,7 @@ var llamaCpp = format{
 }
 
 var (
-	llamaTiming = lazy(`\b(load|sampling|sample|prompt eval|eval|total) time =\s*([\d.,]+) ms` +
+	llamaTiming = lazy(`\b(load|sampling|sample|prompt eval|eval|total) time +=\s*([\d.,]+) ms` +
 		`(?:\s*/\s*(\d+) (?:tokens|runs)(?:\s*\(\s*(\S+) ms per (?:token|run)(?:,\s*(\S+) tokens per second)?\))?)?`)
 	llamaRates = lazy(`\[ Prompt:\s*(\S+) t/s \| Generation:\s*(\S+) t/s \]`)
 )
@@ -46,7 +46,7 @@ func (c *llamaCppReader) read(l *scan.Line) (follow bool) {
 	if m == nil {
 		return false
 	}
-	if l.Unended && hasSuffix(m[1], "eval") && !hasSuffix(l.Text, ")") {
+	if l.Unended && hasSuffix(m[1], "eval") && !hasSuffix(m[0], ")") {
 		c.sink.in.doubt(cutLineNote)
 		return false
 	}

@@ -19,7 +19,7 @@ var megatron = format{
 	name:    "megatron",
 	about:   "Megatron-LM and Megatron-DeepSpeed: the line of each logged iteration",
 	metrics: []result.Metric{iterationTime, loss, detail(samplesPerSec), tflops, tokensPerGPU, gradNorm},
-	marks:   []string{"elapsed time per iteration", "elapsed_time_per_iteration"},
+	marks:   []string{"lapsed time per iteration", "elapsed_time_per_iteration"},
 	open: func(s *sink) reader {
 		m := &megatronReader{sink: s, cells: map[string]*megatronCell{}}
 		return reader{line: m.read}
@@ -31,7 +31,7 @@ var megatronMetrics = map[string]result.Metric{
 	"elapsed_time_per_iteration_ms": iterationTime, "elapsed_time_per_iteration_s": iterationTime,
 	"lm_loss": loss, "grad_norm": gradNorm, "samples_per_second": detail(samplesPerSec), "samples_sec": detail(samplesPerSec),
 	"tflops": tflops, "lm_tflops": tflops, "throughput_per_gpu_tflop_s_gpu": tflops,
-	"tokens_per_gpu_per_second_tgs": tokensPerGPU,
+	"tokens_per_gpu_per_second_tgs": tokensPerGPU, "tokens_per_second_per_gpu_tok_s_gpu": tokensPerGPU,
 }
 
 type megatronReader struct {
@@ -51,20 +51,29 @@ func (m *megatronReader) read(l *scan.Line) (follow bool) {
 		text = text[:i] // every whole cell ends with a bar
 		m.in.doubt(cutLineNote)
 	}
+	if i := bytes.Index(text, []byte("lapsed time")); i > 0 && bytes.IndexByte(text[:i], '|') < 0 {
+		text = text[i-1:] // a prefix would be taken for part of the label
+	}
 	for cell := range bytes.SplitSeq(text, []byte("|")) {
-		i := bytes.IndexByte(cell, ':')
-		if i < 0 {
-			i = bytes.IndexByte(cell, '=')
-		}
-		if i < 0 {
-			continue
-		}
-		if c := m.cell(cell[:i]); c != nil {
-			value, _ := leadingNumber(cell[i+1:])
+		label, number := splitMegatronCell(cell)
+		if c := m.cell(label); c != nil {
+			value, _ := leadingNumber(number)
 			m.addTo(&c.gauge, c.metric, value*c.scale)
 		}
 	}
 	return false
+}
+
+// splitMegatronCell takes "lm loss: 2.5" apart, or a fork's "lm_loss=2.5", or the "lm loss 2.5" of 2019.
+func splitMegatronCell(cell []byte) (label, number []byte) {
+	i := bytes.IndexByte(cell, ':')
+	if i < 0 {
+		i = bytes.IndexByte(cell, '=')
+	}
+	if i < 0 {
+		i = bytes.LastIndexByte(trimEnd(cell), ' ')
+	}
+	return cell[:max(i, 0)], cell[i+1:]
 }
 
 func (m *megatronReader) cell(label []byte) *megatronCell {

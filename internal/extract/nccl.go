@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"slices"
+	"strconv"
 
 	"steadybench/internal/extract/scan"
 	"steadybench/internal/result"
@@ -23,7 +24,7 @@ var ncclTests = format{
 	aliases: []string{"nccl", "rccl-tests"},
 	about:   "nccl-tests and rccl-tests: a case per message size, out of place unless named in_place",
 	metrics: append(slices.Clip(ncclColumns), meanBusBandwidth),
-	marks:   []string{"(elements)", "Avg bus bandwidth", "Collective test starting:", "Out of bounds values"},
+	marks:   []string{"(elements)", "Avg bus bandwidth", "Collective test starting:", "Out of bounds values", " Using devices"},
 	open: func(s *sink) reader {
 		n := &ncclReader{sink: s}
 		return reader{line: n.read}
@@ -33,24 +34,34 @@ var ncclTests = format{
 type ncclReader struct {
 	*sink
 	collective string
+	ranks      int // 0 where the devices are not listed
+	inDevices  bool
 	inTable    bool
 }
 
-// The redop and root may each be absent, and a time stamp may follow.
-var ncclRow = lazy(`(?:^|[\s:])(\d+) +\d+ +([a-z]\w*) +(?:([a-z]+) +)?(?:(-?\d+) +)?` +
-	`([\d.e+]+) +([\d.]+) +([\d.]+) +(\S+) +([\d.e+]+) +([\d.]+) +([\d.]+) +(\S+)`)
+const ncclRowStart = `(?:^|[\s:])(\d+) +\d+ +([a-z]\w*) +`
+
+var (
+	// The redop and root may each be absent, a collective may have no in-place form, and a time stamp may follow.
+	ncclRow = lazy(ncclRowStart + `(?:([a-z]+) +)?(?:(-?\d+) +)?` +
+		`([\d.e+]+) +([\d.]+) +([\d.]+) +(\S+) +([\d.e+]+|N/A) +([\d.]+|N/A) +([\d.]+|N/A) +(\S+)`)
+	ncclBrokenRow = lazy(ncclRowStart + `(?:sum|prod|min|max|avg|none|-?\d)`)
+	ncclDevice    = lazy(`\bRank +(\d{1,7}) .*\bPid `)
+)
 
 func (n *ncclReader) read(l *scan.Line) (follow bool) {
 	if name, ok := after(l.Text, "Collective test starting:"); ok {
 		n.collective = string(bytes.TrimSpace(name))
 	}
 	switch {
+	case contains(l.Text, " Using devices"):
+		n.ranks, n.inDevices, n.inTable = 0, true, false
 	case contains(l.Text, "(elements)"):
-		n.inTable = contains(l.Text, "(GB/s)")
+		n.inDevices, n.inTable = false, contains(l.Text, "(GB/s)")
 	case contains(l.Text, "Out of bounds values") && contains(l.Text, "FAILED"):
 		n.fail("nccl-tests found wrong values in its results")
 	case contains(l.Text, "Avg bus bandwidth"):
-		r := record{settings: withValues(param("collective", n.collective))}
+		r := record{settings: n.settings()}
 		rest, _ := after(l.Text, "Avg bus bandwidth")
 		r.put(meanBusBandwidth, numberAfter(rest, ":"))
 		n.in.doubtEnd(l)
@@ -58,18 +69,33 @@ func (n *ncclReader) read(l *scan.Line) (follow bool) {
 		n.inTable = false
 	case n.inTable:
 		n.readRow(l.Text)
+	case n.inDevices && contains(l.Text, "Pid "):
+		if m := ncclDevice().FindSubmatch(l.Text); m != nil {
+			n.ranks = max(n.ranks, int(wholeNumber(m[1]))+1)
+		}
 	}
-	return n.inTable
+	return n.inTable || n.inDevices
+}
+
+func (n *ncclReader) settings() result.Params {
+	settings := withValues(param("collective", n.collective))
+	if n.ranks > 0 {
+		return settings.With("ranks", strconv.Itoa(n.ranks))
+	}
+	return settings
 }
 
 func (n *ncclReader) readRow(text []byte) {
 	m := ncclRow().FindSubmatch(text)
 	if m == nil {
+		if m = ncclBrokenRow().FindSubmatch(text); m != nil {
+			n.in.doubt("the row of size " + string(m[1]) + " is cut short or broken up by other output, and was left out")
+		}
 		return
 	}
 	r := record{
 		params:   result.Params{param("size", string(m[1]))},
-		settings: withValues(param("collective", n.collective)),
+		settings: n.settings(),
 		extras:   withValues(param("type", string(m[2])), param("redop", string(m[3])), param("root", string(m[4]))),
 	}
 	for i, cell := range slices.Concat(m[5:8], m[9:12]) {

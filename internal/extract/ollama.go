@@ -29,13 +29,15 @@ var ollama = format{
 	},
 }
 
-var ollamaLine = lazy(`\b(total|load|prompt eval|eval) (?:duration:\s+(\S+s)|count:\s+(\d+) token\(s\)|rate:\s+(\S+) tokens/s)\s*$`)
+var ollamaFigure = lazy(`\b(total|load|prompt eval|eval) (?:duration:\s+(\d[\d.hmµμun]*s)\b|count:\s+(\d+) token\(s\)|rate:\s+(\S+) tokens/s)`)
 
 func readOllamaLine(b *block, text []byte) {
-	m := ollamaLine().FindSubmatch(text)
-	if m == nil {
-		return
+	for _, m := range ollamaFigure().FindAllSubmatch(text, -1) {
+		readOllamaFigure(b, m)
 	}
+}
+
+func readOllamaFigure(b *block, m [][]byte) {
 	p := map[string]phase{"total": {time: totalTime}, "load": {time: loadTime}, "prompt eval": prefill, "eval": generation}[string(m[1])]
 	switch seconds, isDuration := leadingDuration(m[2]); {
 	case isDuration && p.time == totalTime && len(b.measurements) == 1 && b.has(totalTime.Name):

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"fmt"
-	"slices"
 
 	"steadybench/internal/result"
 )
@@ -83,9 +82,11 @@ func (r *record) putPhase(p phase, ms, tokens, rate float64) {
 	r.put(p.rate, rate)
 }
 
-func (r *record) has(name string) bool {
-	return slices.ContainsFunc(r.measurements, func(m result.Measurement) bool { return m.Name == name })
+func (r *record) find(name string) *result.Measurement {
+	return (&result.Run{Measurements: r.measurements}).Find(name)
 }
+
+func (r *record) has(name string) bool { return r.find(name) != nil }
 
 // emit takes a finished record.
 func (s *sink) emit(r record) {

@@ -14,6 +14,7 @@ import (
 
 	"steadybench/internal/result"
 	"steadybench/internal/textfile"
+	"steadybench/internal/unit"
 )
 
 const maxTableSize = 1 << 30
@@ -24,6 +25,8 @@ type table struct {
 	headings   []string // as written
 	keys       []string // in lower case
 	headerLine int
+	units      []string // from a row of them below the header, if there is one
+	unitsLine  int
 
 	in         *input
 	text       []byte // from the header on
@@ -32,8 +35,13 @@ type table struct {
 }
 
 func (t *table) has(keys ...string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(t.keys, key) })
+	return !slices.ContainsFunc(keys, func(key string) bool {
+		return !slices.ContainsFunc(t.keys, func(have string) bool { return have == key || fieldName(have) == key })
+	})
 }
+
+// fieldName lets a retyped heading, such as "Avg TS", stand for a tool's own.
+func fieldName(key string) string { return strings.ReplaceAll(key, " ", "_") }
 
 // readIfTable reads r whole if it is a table. Otherwise it returns what to read in place of r.
 func (in *input) readIfTable(r io.Reader, name string) (rest io.Reader, done bool, err error) {
@@ -104,6 +112,33 @@ func (t *table) load(in *input, text []byte) {
 	for line := range bytes.Lines(text) {
 		t.lineStarts = append(t.lineStarts, start)
 		start += len(line)
+	}
+	t.findUnits()
+}
+
+// findUnits looks at the first row. It is one of units if it has no number, and a known unit stands
+// above a number of the second row.
+func (t *table) findUnits() {
+	rows := newCSVReader(t.text, t.delimiter)
+	rows.ReuseRecord = false
+	_, _ = rows.Read() // the header
+	first, _ := rows.Read()
+	if len(first) == 0 || slices.ContainsFunc(first, looksNumeric) {
+		return
+	}
+	line, _ := rows.FieldPos(0)
+	second, _ := rows.Read()
+	units := make([]string, len(t.keys))
+	for i, cell := range first[:min(len(first), len(second), len(units))] {
+		if cell = strings.Trim(cell, "()[] "); isMissing(cell) || !looksNumeric(strings.TrimSpace(second[i])) {
+			continue
+		}
+		if units[i] = unit.Canonical(cell); cell == "%" || unit.Known(cell) {
+			t.unitsLine = line + t.headerLine - 1
+		}
+	}
+	if t.unitsLine > 0 {
+		t.units = units
 	}
 }
 
@@ -196,18 +231,37 @@ func (t *table) tidyRow(cells []string) ([]string, error) {
 	return cells, nil
 }
 
-// isTotal recognises the row that spreadsheets add below a table. In our own exports, and where a
+// isTotal recognises the rows that spreadsheets add below a table. In our own exports, and where a
 // row gives one value, "total" may be a name like any other.
 func (t *table) isTotal(cells []string) bool {
 	rest := t.text[t.rows.InputOffset():]
-	if len(rest) > 1000 || t.has(result.ColumnRole) || isLong(t) && (t.keys[0] == "metric" || t.keys[0] == result.BenchmarkName) {
+	if len(rest) > 4000 || !sumsUp(cells[0]) || t.has(result.ColumnRole) || isLong(t) && (t.keys[0] == "metric" || t.keys[0] == result.BenchmarkName) {
 		return false
 	}
-	return len(bytes.Trim(rest, delimiters+" \r\n")) == 0 && slices.Contains([]string{"total", "totals", "grand_total", "average"}, snake(cells[0]))
+	// Under these headings, "max" or "mean" is more likely the name of what was measured.
+	if namesCases := slices.Contains([]string{result.BenchmarkName, "name", "op", "function"}, t.keys[0]); namesCases && !slices.Contains(totalWords, snake(cells[0])) {
+		return false
+	}
+	for line := range bytes.Lines(rest) {
+		label, _, _ := bytes.Cut(line, []byte(string(t.delimiter)))
+		if len(bytes.Trim(line, delimiters+" \r\n")) > 0 && (!sumsUp(string(label)) || snake(string(label)) == snake(cells[0])) {
+			return false
+		}
+	}
+	return true
+}
+
+var (
+	totalWords     = []string{"total", "totals", "grand_total", "average"}
+	statisticWords = []string{"avg", "mean", "median", "geomean", "sum", "min", "max", "std", "sd", "stdev", "stddev", "std_dev"}
+)
+
+func sumsUp(label string) bool {
+	return slices.Contains(totalWords, snake(label)) || slices.Contains(statisticWords, snake(label))
 }
 
 func (t *table) isHeader(cells []string) bool {
-	return t.line() == t.headerLine || slices.EqualFunc(cells, t.headings, func(cell, heading string) bool {
+	return t.line() == t.headerLine || t.line() == t.unitsLine || slices.EqualFunc(cells, t.headings, func(cell, heading string) bool {
 		return strings.TrimPrefix(cell, "\ufeff") == heading
 	})
 }
@@ -216,6 +270,7 @@ func (t *table) isHeader(cells []string) bool {
 func (t *table) fields(cells []string) result.Params {
 	fields := zip(t.keys, cells)
 	for i := range fields {
+		fields[i].Name = fieldName(fields[i].Name)
 		if fields[i].Value = strings.TrimSpace(fields[i].Value); fields[i].Value == emptyText {
 			fields[i].Value = ""
 		}

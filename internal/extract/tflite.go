@@ -19,7 +19,8 @@ var tflite = format{
 	aliases: []string{"litert"},
 	about:   "benchmark_model of TensorFlow Lite and LiteRT",
 	metrics: []result.Metric{inferenceTime, loadTime, firstInferenceTime, warmupTime, memoryFootprint},
-	marks:   []string{"STARTING!", "Log parameter values verbosely", "nference timings in us:", "footprint delta from the start"},
+	marks: []string{"STARTING!", "Log parameter values verbosely", "nference timings in us:", "footprint delta from the start",
+		"] Model initialization:", "Inference (avg):  "},
 	open: func(s *sink) reader {
 		t := &tfliteReader{block: block{sink: s}}
 		return reader{line: t.read, flush: t.flush}
@@ -32,7 +33,14 @@ type tfliteReader struct {
 	unread  int           // how many more lines may hold options
 }
 
-var tfliteOption = lazy(`([A-Z][a-z][\w -]*?)\s*: \[(.*)\]\s*$`)
+var (
+	tfliteOption = lazy(`([A-Z][a-z][\w -]*?)\s*: \[(.*)\]\s*$`)
+	// LiteRT's own benchmark_model has a line per figure, in ms.
+	liteRTFigure  = lazy(`(?:^|[:\]] ?)(Model initialization|Warmup \(first\)|Warmup \(avg\)|Inference \(avg\)): +([\d.]+) ms( \(\d+ runs\))?`)
+	liteRTMetrics = map[string]result.Metric{
+		"Model initialization": loadTime, "Warmup (first)": firstInferenceTime, "Warmup (avg)": warmupTime, "Inference (avg)": inferenceTime,
+	}
+)
 
 func (t *tfliteReader) read(l *scan.Line) (follow bool) {
 	const optionLines = 100
@@ -45,6 +53,8 @@ func (t *tfliteReader) read(l *scan.Line) (follow bool) {
 		t.sink.in.doubtEnd(l)
 	case contains(l.Text, "STARTING!") || contains(l.Text, "Log parameter values verbosely"):
 		t.options, t.unread = nil, optionLines
+	case t.readLiteRT(l.Text):
+		return !t.has(inferenceTime.Name)
 	case t.unread > 0:
 		t.unread--
 		if m := tfliteOption().FindSubmatch(l.Text); m != nil {
@@ -53,6 +63,21 @@ func (t *tfliteReader) read(l *scan.Line) (follow bool) {
 		}
 	}
 	return t.unread > 0
+}
+
+func (t *tfliteReader) readLiteRT(text []byte) bool {
+	m := liteRTFigure().FindSubmatch(text)
+	if m == nil {
+		return false
+	}
+	metric := liteRTMetrics[string(m[1])]
+	if metric == inferenceTime && m[3] == nil {
+		return false // another program's line
+	}
+	if t.add(metric, wholeNumber(m[2])); metric == inferenceTime {
+		t.settings, t.options, t.unread = t.options, nil, 0
+	}
+	return true
 }
 
 func (t *tfliteReader) readTimings(text []byte) {

@@ -48,9 +48,11 @@ func (t *trtexecReader) read(l *scan.Line) (follow bool) {
 		t.flush()
 	case contains(text, "&&&& RUNNING"):
 		t.flush()
-		command, _ := after(text, "# ")
-		arguments, _ := after(command, " ")
-		t.arguments = string(arguments)
+		t.readArguments(text)
+	case contains(text, "&&&& PASSED") && t.arguments == "": // the log's beginning was left off
+		t.readArguments(text)
+		t.settings, t.arguments = t.options(), ""
+		t.flush()
 	case contains(text, "Performance summary ==="):
 		return true
 	case hasSuffix(text, "] Host Latency") || hasSuffix(text, "] Host latency"):
@@ -60,6 +62,12 @@ func (t *trtexecReader) read(l *scan.Line) (follow bool) {
 		t.readFigure(text)
 	}
 	return t.oldLines > 0
+}
+
+func (t *trtexecReader) readArguments(text []byte) {
+	command, _ := after(text, "# ")
+	arguments, _ := after(command, " ")
+	t.arguments = string(arguments)
 }
 
 func (t *trtexecReader) options() result.Params { return withValues(param("arguments", t.arguments)) }

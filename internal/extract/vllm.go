@@ -25,7 +25,7 @@ var vllm = format{
 		outputTPS, servingLatency("mean", "ttft"), servingLatency("p99", "ttft"), servingLatency("mean", "tpot"),
 		servingLatency("median", "itl"), servingLatency("mean", "e2el"), requestRate, detail(totalTPS), successfulRequests, failedRequests,
 	},
-	marks: []string{"Serving Benchmark Result", "Successful requests:", "num_prompts=", "Traffic request rate:", " requests/s, "},
+	marks: []string{"Serving Benchmark Result", "Successful requests:", "num_prompts=", "Traffic request rate:", "Maximum request concurrency:", " requests/s, "},
 	claims: func(d *document) bool {
 		return d.has("request_throughput") && (d.has("output_throughput") || d.has("completed"))
 	},
@@ -52,13 +52,14 @@ var (
 	// vllmSettings maps the labels of the text to the keys of the JSON.
 	vllmSettings = map[string]string{
 		"maximum_request_concurrency": "max_concurrency", "max_request_concurrency": "max_concurrency",
+		"max_reqeuest_concurrency":    "max_concurrency", //nolint:misspell // as SGLang 0.4 prints it
 		"request_rate_configured_rps": "request_rate", "traffic_request_rate": "request_rate", "backend": "backend",
 	}
 	// vllmArguments are the options that shape the load. In JSON, so does any text that the user adds.
 	vllmArguments = []string{"model", "dataset_name", "request_rate", "max_concurrency", "burstiness", "num_prompts",
 		"random_input_len", "random_output_len", "random_range_ratio", "random_prefix_len", "sharegpt_output_len"}
 
-	vllmLabel      = lazy(`([A-Z][A-Za-z0-9. ]*(?:\([\w/%]+\))?):\s+(\S+)\s*$`)
+	vllmLabel      = lazy(`([A-Z][A-Za-z0-9. ]*(?:\([\w/%]+\))?):\s+(\S+)(?: RPS\.?)?\s*$`)
 	vllmLatency    = lazy(`^(mean|median|max|std|p\d+(?:_\d+)?)_(ttft|tpot|itl|e2el|e2e_latency)_ms$`)
 	vllmArgument   = lazy(`\b(\w+)=('[^']*'|[\w.]+)`)
 	vllmThroughput = lazy(`Throughput: (\S+) requests/s, (\S+) (?:total )?tokens/s(?:, (\S+) output tokens/s)?`)
@@ -178,7 +179,8 @@ func (v *vllmReader) finish() {
 	if len(v.measurements) == 0 {
 		v.sink.in.doubt("a Serving Benchmark Result has no numbers in it")
 	}
-	v.settings = v.arguments
+	v.settings = slices.DeleteFunc(v.arguments, func(p result.Param) bool { return p.Value == "None" })
+	dropUntimed(&v.record)
 	judgeRequests(&v.record, numberIn(v.arguments, "num_prompts"))
 	v.flush()
 	v.inside, v.arguments = false, nil
@@ -203,15 +205,26 @@ func (v *vllmReader) readDocument(d *document) error {
 	if about := &v.sink.in.about; about.Time.IsZero() {
 		about.Time, _ = parseDate(textIn(fields, "date")) // an unreadable one stays unknown
 	}
+	dropUntimed(&r)
 	judgeRequests(&r, numberIn(fields, "num_prompts"))
 	v.sink.emit(r)
 	return err
 }
 
+// dropUntimed leaves out the latencies that are printed as 0 because no request had one, such as the
+// time per output token where each reply is one token.
+func dropUntimed(r *record) {
+	for _, kind := range []string{"_ttft", "_tpot", "_itl"} {
+		if mean := r.find("mean" + kind); mean != nil && mean.Value == 0 {
+			r.measurements = slices.DeleteFunc(r.measurements, func(m result.Measurement) bool { return m.Value == 0 && strings.HasSuffix(m.Name, kind) })
+			r.notes.Add("mean" + kind + " is printed as 0, so it was not measured, and is missing")
+		}
+	}
+}
+
 // judgeRequests fails a result that rests on a minority of its requests, and flags any other loss.
 func judgeRequests(r *record, sent float64) {
-	run := result.Run{Measurements: r.measurements}
-	good, failed := run.Find(successfulRequests.Name), run.Find(failedRequests.Name)
+	good, failed := r.find(successfulRequests.Name), r.find(failedRequests.Name)
 	if good == nil {
 		return
 	}

@@ -1,0 +1,69 @@
+package extract
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"steadybench/internal/extract/scan"
+)
+
+var llamaBenchBuild = lazy(`\bbuild: ([0-9a-f]{6,40}) \(\d+\)`)
+
+// readLine follows to the end once it has a header, since warnings may stand between the rows.
+func (b *llamaBenchReader) readLine(l *scan.Line) (follow bool) {
+	switch start := bytes.Index(l.Text, []byte("build_commit,")); {
+	case start >= 0 && contains(l.Text, "avg_ts"):
+		b.release("")
+		b.header, b.markdown, b.headed = strings.Split(string(l.Text[start:]), ","), false, true
+	case (contains(l.Text, " t/s") || contains(l.Text, "|t/s")) && bytes.Count(l.Text, []byte("|")) > 2:
+		b.readHeader(markdownCells(bytes.ToLower(l.Text)))
+	case b.header == nil:
+	case contains(l.Text, "build: "):
+		if m := llamaBenchBuild().FindSubmatch(l.Text); m != nil {
+			b.release(string(m[1]))
+		}
+	default:
+		b.readRow(l)
+	}
+	return b.header != nil
+}
+
+// readHeader starts a Markdown table. That of another tool, or of a comparison, ends the one before it.
+func (b *llamaBenchReader) readHeader(cells []string) {
+	if b.header = nil; slices.Contains(cells, "t/s") && slices.Contains(cells, "test") {
+		b.header, b.markdown, b.headed = cells, true, true
+	}
+}
+
+func (b *llamaBenchReader) readRow(l *scan.Line) {
+	var cells []string
+	if i := bytes.IndexByte(l.Text, '"'); !b.markdown && i >= 0 && hasSuffix(l.Text, `"`) {
+		cells = strings.Split(strings.TrimSuffix(string(l.Text[i+1:]), `"`), `","`)
+	} else if b.markdown && (hasSuffix(l.Text, "|") || !l.Unended) && contains(l.Text, "|") {
+		cells = markdownCells(l.Text)
+	}
+	if len(cells) < len(b.header) {
+		if l.Unended && bytes.ContainsAny(l.Text, `|"`) {
+			b.in.doubt("the last row is cut short, and was left out")
+		}
+		return
+	}
+	b.add(zip(b.header, cells[len(cells)-len(b.header):]))
+}
+
+// markdownCells returns the cells of a row. A row that ends with a bar also begins with one, and
+// what stands before that is a prefix.
+func markdownCells(line []byte) []string {
+	cells := strings.Split(strings.ReplaceAll(string(line), "||", "|"), "|")
+	if hasSuffix(line, "|") || hasPrefix(line, "|") {
+		cells = cells[1:]
+	}
+	if hasSuffix(line, "|") {
+		cells = cells[:len(cells)-1]
+	}
+	for i, cell := range cells {
+		cells[i] = strings.Trim(cell, " \t*")
+	}
+	return cells
+}
