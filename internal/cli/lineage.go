@@ -34,7 +34,7 @@ func (r *reading) lineage(ctx context.Context, p past, more ...result.Experiment
 			}
 		}
 		if x := runBehind(known, point); x != nil {
-			return r.bisectArguments(x, point.Machine)
+			return r.bisectArguments(x, point)
 		}
 		return nil
 	}}
@@ -54,18 +54,16 @@ func runBehind(known []result.Experiment, point *result.Point) (run *result.Expe
 	return run
 }
 
-// bisectArguments repeats the suite and the flags of a run, on the one of its targets that was machine.
-func (r *reading) bisectArguments(x *result.Experiment, machine string) (words []string) {
+// bisectArguments repeats the suite and the flags of a run, on the one of its targets that made the point.
+func (r *reading) bisectArguments(x *result.Experiment, point *result.Point) (words []string) {
 	flags := flagsOfRun(x.Command)
 	if x.Origin != "" {
 		words = append(words, r.fromHere(x.Origin))
 	} else if flags["command"] == nil { // a ready-made job
 		return nil
 	}
-	if several := len(x.Hosts) > 1 || slices.Contains(flags["target"], "adb:all"); several && !x.Spread {
-		if i := slices.IndexFunc(x.Hosts, func(h result.Host) bool { return h.Machine == machine || machine == "" }); i >= 0 {
-			flags["target"] = []string{x.Hosts[i].Target}
-		}
+	if several := len(x.Hosts) > 1 || len(x.Hosts) == 1 && slices.Contains(flags["target"], "adb:all"); several && !x.Spread {
+		flags["target"] = []string{targetBehind(x, point)}
 	}
 	for _, name := range measuringFlags {
 		for _, value := range flags[name] {
@@ -76,6 +74,14 @@ func (r *reading) bisectArguments(x *result.Experiment, machine string) (words [
 		words = append(words, "--spread")
 	}
 	return words
+}
+
+func targetBehind(x *result.Experiment, point *result.Point) string {
+	if target, ok := point.Case.Params.Get(result.TargetName); ok {
+		return target
+	}
+	i := slices.IndexFunc(x.Hosts, func(h result.Host) bool { return h.Machine == point.Machine })
+	return x.Hosts[max(i, 0)].Target
 }
 
 // flagsOfRun reads a stored command line. One that is not of run, or not of this version, has none.

@@ -49,7 +49,7 @@ type reading struct {
 }
 
 func (f *readingFlags) open(a *app) (r *reading, err error) {
-	r = &reading{app: a, reader: source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: f.suite, Stdin: a.In}}
+	r = &reading{app: a, reader: a.newReader(f.suite)}
 	var errs [4]error
 	r.out, errs[0] = f.output.open(a)
 	r.selection, errs[1] = f.choose.selection()
@@ -57,6 +57,11 @@ func (f *readingFlags) open(a *app) (r *reading, err error) {
 	r.options.Margin, errs[3] = f.margin.share()
 	r.marginGiven = f.margin.given()
 	return r, cmp.Or(errs[:]...)
+}
+
+// newReader reads sources, and of the stored ones only those of a suite if it is named.
+func (a *app) newReader(suite string) source.Reader {
+	return source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: suite, Stdin: a.In}
 }
 
 func (r *reading) load(ctx context.Context, name string) ([]result.Experiment, error) {

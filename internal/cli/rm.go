@@ -45,7 +45,7 @@ func (a *app) rm(ctx context.Context, f *rmFlags, references []string) error {
 		}
 	}
 	// Everything is looked up first, since each removal moves @latest.
-	headers, err := a.toRemove(ctx, source.Reader{Store: location, Dir: a.dir, Suite: f.suite}, references, f.all)
+	headers, err := a.toRemove(ctx, a.newReader(f.suite), references, f.all)
 	if err != nil {
 		return err
 	}

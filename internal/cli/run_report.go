@@ -6,7 +6,6 @@ import (
 
 	"steadybench/internal/report"
 	"steadybench/internal/result"
-	"steadybench/internal/source"
 	"steadybench/internal/store"
 )
 
@@ -32,7 +31,7 @@ func (r *runCommand) writeReport(ctx context.Context, localID, publicID int64) e
 	x.ID = publicID
 	from := &reading{
 		app: r.app, selection: r.selection, options: r.compare,
-		reader: source.Reader{Store: store.Locate(r.storeFlag, r.dir), Dir: r.dir},
+		reader: r.newReader(""),
 	}
 	in := report.Input{Experiments: []result.Experiment{*x}, Selection: r.selection}
 	// Whatever goes wrong beside them, the runs are worth a page.

@@ -16,9 +16,6 @@ import (
 	"steadybench/internal/suite"
 )
 
-// adHocSuite names the history of runs that have no suite file.
-const adHocSuite = "adhoc"
-
 // suiteFlags make a suite, or override one. Those that stand for one key are read by applyTo.
 type suiteFlags struct {
 	set      *pflag.FlagSet
@@ -88,7 +85,7 @@ func (f *suiteFlags) adHoc(dir string) (*suite.Suite, error) {
 	if len(names) > len(f.commands) {
 		return nil, errors.New("there are more -n names than -c commands")
 	}
-	s := suite.New(adHocSuite, dir)
+	s := suite.New(result.AdHocSuite, dir)
 	for i, command := range f.commands {
 		b := suite.Benchmark{Name: suite.Text{Value: names[i], Where: "-n"}, Command: suite.Text{Value: command, Where: "-c"}}
 		if names[i] == "" && slices.Contains(f.commands[:i], command) { // a command against itself shows the noise

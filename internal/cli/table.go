@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"steadybench/internal/render"
-	"steadybench/internal/source"
-	"steadybench/internal/store"
 )
 
 // detailFlags are --per-run and --per-reading.
@@ -89,7 +87,7 @@ func (a *app) table(ctx context.Context, f *tableFlags, sources []string) error 
 		return err
 	}
 	selection.Apart = f.by
-	reader := source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: f.suite, Stdin: a.In}
+	reader := a.newReader(f.suite)
 	if reader.Extract, err = f.parse.options(); err != nil {
 		return err
 	}

@@ -10,8 +10,6 @@ import (
 	"steadybench/internal/compat"
 	"steadybench/internal/render"
 	"steadybench/internal/result"
-	"steadybench/internal/source"
-	"steadybench/internal/store"
 )
 
 type zenflowFlags struct {
@@ -50,7 +48,7 @@ func (a *app) zenflow(ctx context.Context, f *zenflowFlags, name string) error {
 	if err != nil {
 		return err
 	}
-	job := compat.ZenFlow{PerLine: f.perLine, Reader: source.Reader{Store: store.Locate(a.storeFlag, a.dir), Dir: a.dir, Suite: f.suite, Stdin: a.In}}
+	job := compat.ZenFlow{PerLine: f.perLine, Reader: a.newReader(f.suite)}
 	if job.Skip, err = result.ParseSkip(f.skip); err != nil {
 		return fmt.Errorf("--skip: %w", err)
 	}

@@ -172,8 +172,10 @@ func zenFlowSetting(params result.Params, names ...string) float64 {
 		if value, ok := unit.ParseDecimal(text); ok {
 			return value
 		}
-		if on, err := strconv.ParseBool(text); err == nil {
-			return map[bool]float64{true: 1}[on]
+		if on, err := strconv.ParseBool(text); on {
+			return 1
+		} else if err == nil {
+			return 0
 		}
 	}
 	return math.NaN()

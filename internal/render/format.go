@@ -2,16 +2,9 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/term"
 
 	"steadybench/internal/suggest"
 )
@@ -59,71 +52,4 @@ func FormatNames(formats []Format) []string {
 		names[i] = string(format)
 	}
 	return names
-}
-
-// Style is how text may look where it is going. The zero value suits a file.
-type Style struct {
-	Color bool
-	Width int // in columns; 0 means 100
-}
-
-const (
-	defaultWidth   = 100
-	narrowestWidth = 60
-)
-
-// StyleFor returns the style of a terminal if w is one. NO_COLOR and TERM=dumb turn colour off.
-func StyleFor(w io.Writer) Style {
-	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
-		return Style{}
-	}
-	width, _, _ := term.GetSize(int(file.Fd())) // 0 when the terminal does not tell
-	return Style{Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", Width: width}
-}
-
-// Columns returns how wide a line may be.
-func (s Style) Columns() int {
-	if s.Width <= 0 {
-		return defaultWidth
-	}
-	return max(s.Width, narrowestWidth)
-}
-
-// Tone is what a piece of text means. It only ever repeats what the text says.
-type Tone uint8
-
-// The tones.
-const (
-	Normal Tone = iota
-	Strong
-	Faint
-	Good
-	Bad
-	Warning
-)
-
-var toneCodes = [...]string{Strong: "1", Faint: "2", Good: "1;32", Bad: "1;31", Warning: "33"}
-
-// Paint colours text that is already Plain.
-func (s Style) Paint(tone Tone, text string) string {
-	if !s.Color || tone == Normal || text == "" {
-		return text
-	}
-	return "\x1b[" + toneCodes[tone] + "m" + text + "\x1b[0m"
-}
-
-// JSON writes one indented value.
-func JSON[T any](w io.Writer, value T) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	// The encoder leaves the controls above U+007E as they are, and some terminals obey them.
-	_, err := io.WriteString(w, escapeRunes(encoded.String(), func(r rune) bool { return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) },
-		func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
-	return err
 }

@@ -11,8 +11,6 @@ import (
 	"steadybench/internal/render"
 	"steadybench/internal/report/page"
 	"steadybench/internal/result"
-	"steadybench/internal/stats"
-	"steadybench/internal/unit"
 )
 
 const mostFindings = 5
@@ -166,64 +164,8 @@ func (r *report) lead(m *metric) string {
 	if slices.ContainsFunc(m.rows, func(row row) bool { return row.Runs == 1 }) {
 		return "With a single run of a case, its lead may be chance."
 	}
-	if len(r.Comparisons) == 0 {
+	if r.comparedParameter() == "" {
 		return "Its lead was not tested; --by does that."
 	}
 	return ""
-}
-
-func (r *report) tiles(findings map[result.Verdict][]judgement) page.Tiles {
-	var tiles page.Tiles
-	for _, m := range firstOf(r.metrics, 3) {
-		if tile, ok := m.tile(); ok && m.judged && r.hasRivals() {
-			tiles = append(tiles, tile)
-		}
-	}
-	if len(findings) > 0 {
-		of := "of " + render.Count(len(r.judged), "comparison")
-		tiles = append(firstOf(tiles, 1),
-			countTile("Worse", len(findings[result.Regressed]), page.Bad, of),
-			countTile("Better", len(findings[result.Improved]), page.Good, of))
-	}
-	if len(findings) > 0 && !r.hasRivals() {
-		tiles = append(tiles, countTile("Undecided", len(findings[result.Inconclusive]), page.Unsure, "of "+render.Count(len(r.judged), "comparison")))
-	}
-	runs := "of " + render.Count(r.runCount(), "run") + " in " + render.Count(len(r.cases), "case")
-	return append(tiles, countTile("Failed runs", len(r.results.Failures), page.Bad, runs))
-}
-
-func (m *metric) tile() (page.Tile, bool) {
-	tile := page.Tile{Label: "Best " + m.name}
-	shown, ok := m.best()
-	if !ok && len(m.rows) > 1 {
-		return tile, false
-	}
-	if tile.Detail = shown.label; !ok {
-		shown = m.rows[0]
-		tile.Label, tile.Detail = m.name, "mean of "+render.Count(shown.Runs, "run")
-		if shown.Runs == 1 && shown.Readings > 1 {
-			tile.Detail = "one run of " + render.Count(shown.Readings, "reading")
-		} else if spread := stats.Change(float64(shown.Mean), float64(shown.Mean+shown.SD)); result.Number(spread).Known() {
-			tile.Detail += ", sd " + unit.Digits(100*math.Abs(spread), 2) + "%"
-		}
-	}
-	tile.Value, tile.Unit, _ = strings.Cut(m.scale.text(float64(shown.Mean)), " ")
-	return tile, true
-}
-
-func countTile(label string, n int, tone page.Tone, detail string) page.Tile {
-	if n == 0 {
-		tone = ""
-	}
-	return page.Tile{Label: label, Value: strconv.Itoa(n), Tone: tone, Detail: detail}
-}
-
-func (r *report) runCount() int {
-	good := map[*result.Execution]bool{}
-	for i := range r.results.Samples {
-		for _, o := range r.results.Samples[i].Observations {
-			good[o.Execution] = true
-		}
-	}
-	return len(good) + len(r.results.Failures)
 }

@@ -95,17 +95,3 @@ func commitText(commit string, dirty bool) string {
 	}
 	return commit
 }
-
-// groupBy splits items by a key, keeping their order.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, ok := index[key]; !ok {
-			index[key], groups = len(groups), append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], item)
-	}
-	return groups
-}

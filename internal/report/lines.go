@@ -48,6 +48,9 @@ func (r *report) lineCharts(m *metric, dims namer) []page.Block {
 	}
 	// Too many lines are dealt out like cards, so that those of one chart lie well apart.
 	allLines := groupRows(rows, lineDims)
+	if len(allLines) == len(rows) { // lone points, which the chart of the cases has already
+		return nil
+	}
 	hands, ranks := (len(allLines)+chart.Styles-1)/chart.Styles, map[string]int{}
 	for i, line := range allLines {
 		ranks[lineDims.key(line[0].Case)] = i

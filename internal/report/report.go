@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"steadybench/internal/analyze"
 	"steadybench/internal/git"
@@ -126,6 +125,9 @@ func experimentName(x *result.Experiment) string {
 	if x.Suite == "" && x.Origin != "" {
 		return filepath.Base(x.Origin)
 	}
+	if x.Kind == result.KindRun && x.Suite == result.AdHocSuite && len(x.Cases) > 0 {
+		return nameSome(distinct(x.Cases, func(c result.Case) string { return c.Benchmark }), 2)
+	}
 	return cmp.Or(x.Suite, "Results")
 }
 
@@ -164,29 +166,6 @@ func (r *report) period() []string {
 		return times
 	}
 	return []string{slices.Min(times) + " to " + slices.Max(times)}
-}
-
-// nameSome lists the first few names and counts the rest.
-func nameSome(names []string, most int) string {
-	if len(names) <= most+1 { // "and 1 more" would be no shorter
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-// firstOf returns at most n items.
-func firstOf[T any](items []T, n int) []T { return items[:min(n, len(items))] }
-
-// leftOut words what a limit has cut, or is empty.
-func leftOut(total, shown int, noun string) string {
-	if total <= shown {
-		return ""
-	}
-	return fmt.Sprintf("Not shown: %s. Narrow the report with --where or --metric.", render.Count(total-shown, "more "+noun))
-}
-
-func sentences(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 // withNote ends blocks with a remark, unless that is empty.

@@ -171,3 +171,17 @@ func TestCountsHaveNoDecimalsAndTimesNoNegativeBound(t *testing.T) {
 	noisy := rendered(t, only(measured(result.Metric{Name: "time", Unit: "ms"}, []string{"a"}, []float64{1, 90})))
 	wantText(t, textOf(noisy, "cases"), "95% interval 0 ms to")
 }
+
+func TestALeadThatOnlyHistoryWasAskedAboutIsCalledUntested(t *testing.T) {
+	x := experiment([]result.Case{caseOf("b", "n", "1"), caseOf("b", "n", "2")}, 3, func(c result.Case, round int) []result.Measurement {
+		n, _ := c.Lookup("n")
+		return []result.Measurement{result.Single(tps, float64(10*round+strings.Count(n, "2")))}
+	})
+	in := only(x)
+	v, err := analyze.Compare(in.Experiments, in.Experiments, in.Selection, usual)
+	if err != nil {
+		t.Fatal(err)
+	}
+	in.Add("the history", v)
+	wantText(t, textOf(rendered(t, in), "summary"), "n=2 has the best tps", "Its lead was not tested")
+}

@@ -123,10 +123,3 @@ func havingAll(rows []row, dims namer) []row {
 		})
 	})
 }
-
-func sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	return text + "."
-}

@@ -87,12 +87,3 @@ func (r *report) warnings() (inView, folded []page.Block) {
 	}
 	return inView, folded
 }
-
-// distinct lists the items' texts that are not empty, each once.
-func distinct[T any](items []T, textOf func(T) string) []string {
-	var texts []string
-	for _, same := range groupBy(items, textOf) {
-		texts = append(texts, textOf(same[0]))
-	}
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
-}

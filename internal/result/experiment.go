@@ -21,6 +21,9 @@ const (
 // InHistory reports whether experiments of this kind are points of a series.
 func (k Kind) InHistory() bool { return k != KindCommits && k != KindBisect }
 
+// AdHocSuite names the history of runs that have no suite file.
+const AdHocSuite = "adhoc"
+
 // Host is what a target turned out to be.
 type Host struct {
 	Target  string `json:"target"`

@@ -1,0 +1,36 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steadybench/internal/render"
+)
+
+// nameSome lists the first few names and counts the rest.
+func nameSome(names []string, most int) string {
+	if len(names) <= most+1 { // "and 1 more" would be no shorter
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// leftOut words what a limit has cut, or is empty.
+func leftOut(total, shown int, noun string) string {
+	if total <= shown {
+		return ""
+	}
+	return fmt.Sprintf("Not shown: %s. Narrow the report with --where or --metric.", render.Count(total-shown, "more "+noun))
+}
+
+func sentences(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
+
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	return text + "."
+}
