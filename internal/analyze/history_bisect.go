@@ -3,13 +3,12 @@ package analyze
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"steadybench/internal/git"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/shell"
 	"steadybench/internal/unit"
@@ -41,7 +40,7 @@ func withBenchmark(c result.Case) result.Params {
 	return append(result.Params{{Name: result.BenchmarkName, Value: c.Benchmark}}, c.Params...)
 }
 
-var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+var identifier = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 // command is nil unless there are two different commits to search between. It measures as newest was measured.
 func (h *bisectHints) command(good, bad string, newest *result.Point, metric string, changePct result.Number) *string {

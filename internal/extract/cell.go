@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/unit"
 )
 
@@ -13,7 +14,7 @@ type numberCell struct{ digits, unit string }
 var (
 	plainSigns    = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
 	plainBrackets = strings.NewReplacer("（", "(", "）", ")")
-	spacedGroups  = lazy(`^[+-]?\d{1,3}(?:[ ']\d{3})+\b`)
+	spacedGroups  = lazy.Regexp(`^[+-]?\d{1,3}(?:[ ']\d{3})+\b`)
 )
 
 // splitQuantity takes a cell such as "1 234,5 ms" apart.
@@ -25,6 +26,9 @@ func splitQuantity(cell string) (numberCell, bool) {
 		return numberCell{}, false
 	}
 	cell = strings.TrimSpace(plainSigns.Replace(cell))
+	if strings.IndexAny(cell, "+-.0123456789") != 0 {
+		return numberCell{}, false
+	}
 	if groups := spacedGroups().FindString(cell); groups != "" {
 		cell = strings.NewReplacer(" ", "", "'", "").Replace(groups) + cell[len(groups):]
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"steadybench/internal/lazy"
 )
 
 // dayOrder says how to read a date such as 01/02/2024.
@@ -26,9 +28,9 @@ var (
 	// A zone's abbreviation is left out, since it does not tell the offset.
 	zoneLayouts = []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07"}
 
-	clockInDate = lazy(`(?i)(?:^|[ T_-])(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?|\d{6}\b|\d{6}Z)((?: ?(?:Z|[+-]\d\d(?::?\d\d)?))?)`)
-	dateNoise   = lazy(`(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|\b(?:UTC|GMT|at)\b|,\s|,$`)
-	ordinal     = lazy(`(\d)(?:st|nd|rd|th)\b`)
+	clockInDate = lazy.Regexp(`(?i)(?:^|[ T_-])(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?|\d{6}\b|\d{6}Z)((?: ?(?:Z|[+-]\d\d(?::?\d\d)?))?)`)
+	dateNoise   = lazy.Regexp(`(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|\b(?:UTC|GMT|at)\b|,\s|,$`)
+	ordinal     = lazy.Regexp(`(\d)(?:st|nd|rd|th)\b`)
 )
 
 // parseDate reads a date in which the day cannot be mistaken for the month.

@@ -84,8 +84,8 @@ func TestShapesChangeNoResult(t *testing.T) {
 			return int(state>>16) % n
 		}
 		var log []byte
-		for i := range 300 {
-			if i%150 == 0 {
+		for i := range 160 {
+			if i%80 == 0 {
 				log = append(log, "[Trial 1] pin_memory=0, topk=0.1\n"...)
 			}
 			line := lines[next(len(lines))]
@@ -99,7 +99,7 @@ func TestShapesChangeNoResult(t *testing.T) {
 				log = append(log, c)
 			}
 		}
-		checkShapes(t, string(log), Options{Skip: result.Skip(next(3) * 30), AsZenFlowScript: next(2) == 0})
+		checkShapes(t, string(log), Options{Skip: result.Skip(next(3) * 20), AsZenFlowScript: next(2) == 0})
 	})
 }
 

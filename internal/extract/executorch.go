@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -60,7 +61,7 @@ func (e *executorchReader) readObserver(d *document) error {
 	return err
 }
 
-var executorchPhase = lazy(`(?:Prompt evaluation|Generated (\d+) tokens):\s+([\d.]+) \(seconds\)\s+Rate:`)
+var executorchPhase = lazy.Regexp(`(?:Prompt evaluation|Generated (\d+) tokens):\s+([\d.]+) \(seconds\)\s+Rate:`)
 
 func (e *executorchReader) readLine(l *scan.Line) (follow bool) {
 	if contains(l.Text, "Generated Tokens: ") {

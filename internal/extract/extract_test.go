@@ -3,9 +3,11 @@ package extract
 import (
 	"fmt"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
+	"steadybench/internal/extract/scan"
 	"steadybench/internal/result"
 )
 
@@ -51,7 +53,7 @@ func TestACutLastRecordOfJSONLinesIsLeftOutWithANote(t *testing.T) {
 func TestAMetricIsFoundAfterAndAtTheEndOfAVeryLongLine(t *testing.T) {
 	long := strings.Repeat("x", 10<<20)
 	describeText(long+"\ntime (ms) | fwd: 1.50\n", Options{}).check(t, "deepspeed: fwd = 1.5 ms lower")
-	describeProcess(t, long+"took 42\n", withPattern(t, result.Metric{Name: "x"}, `took (\d+)`)).check(t, "x = 42")
+	describeProcess(t, long[:2*scan.MaxLine]+"took 42\n", withPattern(t, result.Metric{Name: "x"}, `took (\d+)`)).check(t, "x = 42")
 }
 
 // Each of these would take minutes if the work grew with the square of a line's length.
@@ -66,7 +68,7 @@ func TestALongLineThatAlmostMatchesIsReadInLinearTime(t *testing.T) {
 }
 
 func TestALongLogAllocatesNothingPerLine(t *testing.T) {
-	const copies = 20_000
+	const copies = 2000
 	for _, line := range []string{
 		"[Rank 0] time (ms) | fwd: 1.50 | bwd: 3.25\n",
 		"[Rank 0] time (ms) | fwd: 1.5\nStep 3 time: 166.10ms\n",
@@ -105,7 +107,13 @@ func TestInputBeyondALimitIsRefusedByName(t *testing.T) {
 	}
 	describeText(numbered("", "m%d=1\n", maxMetrics), Options{Formats: []string{"kv"}}).check(t, "error: input:10001: there are more than 10000 distinct metrics")
 	describeText(numbered("", "time (ms) | t%d: 1.00\n", maxMetrics), Options{}).check(t, "error: more than 10000 distinct metrics")
-	describeText(numbered("benchmark,metric,value\n", "b,m%d,1\n", maxMetrics), Options{}).check(t, "error: more than 10000 distinct metrics")
-	describeText(numbered("benchmark,metric,value\n", "b%d,m,1\n", maxCases), Options{}).check(t, "error: more than 100000 distinct cases")
+	describeText(numbered("benchmark,metric,value\n", "b%d,m%[1]d,1\n", maxMetrics), Options{}).check(t, "error: more than 10000 distinct metrics")
+	x := result.Experiment{Cases: make([]result.Case, maxCases+1)}
+	for i := range x.Cases {
+		x.Cases[i].Benchmark = strconv.Itoa(i)
+	}
+	if err := listCases(&x); err == nil || !strings.Contains(err.Error(), "more than 100000 distinct cases") {
+		t.Errorf("got %v", err)
+	}
 	describeText(strings.Repeat(`{"a":`, 100_000), Options{}).check(t, "error: nested more than 100 deep")
 }

@@ -68,23 +68,28 @@ func TestEveryExpectedValueOfTheCorpusHolds(t *testing.T) {
 	if len(rows) == 0 {
 		t.Fatal("expected.tsv has no rows")
 	}
+	var last string
+	var reads [2][]result.Experiment // of the last file, detected and named
 	for _, row := range rows {
 		cells := strings.Split(row, "\t")
 		file, metric, unitName, kind := cells[0], cells[1], cells[2], cells[3]
 		readings, _ := strconv.Atoi(cells[4]) // empty for the kind "row"
 		want, _ := unit.ParseDecimal(cells[5])
-		for _, o := range []Options{{}, {Formats: []string{filepath.Dir(file)}}} {
-			experiments, err := File(bytes.NewReader(readFile(t, filepath.Join(corpus, file))), file, o)
-			if err != nil {
-				t.Fatal(err)
+		for i, o := range []Options{{}, {Formats: []string{filepath.Dir(file)}}} {
+			if file != last {
+				var err error
+				if reads[i], err = File(bytes.NewReader(readFile(t, filepath.Join(corpus, file))), file, o); err != nil {
+					t.Fatal(err)
+				}
 			}
-			pools := poolsOf(experiments, metric, unitName, kind == "row")
+			pools := poolsOf(reads[i], metric, unitName, kind == "row")
 			if !slices.ContainsFunc(pools, func(p pool) bool {
 				return math.Abs(p.sum/float64(p.count)/want-1) < 0.001 && (kind == "row" || p.count == readings)
 			}) {
 				t.Errorf("%s, formats %v: got %+v", row, o.Formats, pools)
 			}
 		}
+		last = file
 	}
 }
 
@@ -124,7 +129,11 @@ func TestEveryFileOfTheCorpusGivesResultsOrSaysWhyNot(t *testing.T) {
 		"gke-g4.txt":               "has no numbers",
 	}
 	paths, _ := filepath.Glob(filepath.Join(corpus, "*", "*")) // the pattern is valid
+	expected := readFile(t, filepath.Join(corpus, "expected.tsv"))
 	for _, path := range paths {
+		if contains(expected, "\n"+filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)+"\t") {
+			continue // the test above has read it
+		}
 		file, err := os.Open(path)
 		if err != nil {
 			t.Fatal(err)

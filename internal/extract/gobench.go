@@ -9,6 +9,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/unit"
 )
@@ -48,9 +49,9 @@ type goReader struct {
 }
 
 var (
-	goConfig  = lazy(`(?:^|[:\]] )(goos|goarch|pkg|cpu|commit): +(.*\S)|^([a-z][\w.-]*): +(.*\S)`)
-	goFigures = lazy(`^\s*\d+\s+[\d.e+]+ ns/op`)
-	goUnit    = lazy(`^Unit (\S+) .*\bbetter=(higher|lower)`)
+	goConfig  = lazy.Regexp(`(?:^|[:\]] )(goos|goarch|pkg|cpu|commit): +(.*\S)|^([a-z][\w.-]*): +(.*\S)`)
+	goFigures = lazy.Regexp(`^\s*\d+\s+[\d.e+]+ ns/op`)
+	goUnit    = lazy.Regexp(`^Unit (\S+) .*\bbetter=(higher|lower)`)
 )
 
 func (g *goReader) readEvent(d *document) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -42,7 +43,7 @@ type googleReader struct {
 	prefix linePrefix
 }
 
-var googleRow = lazy(`^(\S.*?) +([\d.e+]+) (ns|us|ms|s) +([\d.e+]+) (?:ns|us|ms|s) +\d+(?:\s|$)`)
+var googleRow = lazy.Regexp(`^(\S.*?) +([\d.e+]+) (ns|us|ms|s) +([\d.e+]+) (?:ns|us|ms|s) +\d+(?:\s|$)`)
 
 func (g *googleReader) readLine(l *scan.Line) (follow bool) {
 	if before, _, isHeader := bytes.Cut(l.Text, []byte("Benchmark  ")); isHeader && contains(l.Text, " Iterations") {

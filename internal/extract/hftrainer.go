@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/unit"
 )
@@ -84,7 +85,7 @@ func (h *hfReader) add(name []byte, value float64, standIn bool) {
 	k.standIn, k.hasStandIn = value, true
 }
 
-var hfTableRow = lazy(`\b((?:train|eval|predict)_\w+) += +(?:(\d+):(\d\d):)?([\d.]+)\s*$`)
+var hfTableRow = lazy.Regexp(`\b((?:train|eval|predict)_\w+) += +(?:(\d+):(\d\d):)?([\d.]+)\s*$`)
 
 func (h *hfReader) readLine(l *scan.Line) (follow bool) {
 	found := false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -114,9 +115,9 @@ func readHyperfineCSV(s *sink, t *table) error {
 type hyperfineText struct{ block }
 
 var (
-	hyperfineHeading = lazy(`Benchmark #?\d+: (.*\S)`)
-	hyperfineTime    = lazy(`Time \((?:mean|abs) .*?\):\s+([\d.]+) (\S+)(?: \S+\s+([\d.]+) (\S+))?(?:\s+\[User: ([\d.]+) (\S+), System: ([\d.]+) (\S+)\]|$)`)
-	hyperfineRuns    = lazy(`Range \(min .* (\d+) runs`)
+	hyperfineHeading = lazy.Regexp(`Benchmark #?\d+: (.*\S)`)
+	hyperfineTime    = lazy.Regexp(`Time \((?:mean|abs) .*?\):\s+([\d.]+) (\S+)(?: \S+\s+([\d.]+) (\S+))?(?:\s+\[User: ([\d.]+) (\S+), System: ([\d.]+) (\S+)\]|$)`)
+	hyperfineRuns    = lazy.Regexp(`Range \(min .* (\d+) runs`)
 )
 
 func (h *hyperfineText) read(l *scan.Line) (follow bool) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -45,7 +46,7 @@ func newLedger(s *sink) *ledger {
 	return &ledger{sink: s, byName: map[string]*result.Experiment{}, sittings: map[*result.Experiment]string{}, slots: map[slot]*slotState{}}
 }
 
-var portableID = lazy(`^[0-9a-f]{32,}$`)
+var portableID = lazy.Regexp(`^[0-9a-f]{32,}$`)
 
 func (l *ledger) experiment(o *origin) *result.Experiment {
 	x := l.byName[o.experiment]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -38,8 +39,8 @@ var llamaBenchNames = map[string]string{
 var (
 	llamaBenchResults = []string{"test", "t/s", "n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "samples_ns", "samples_ts"}
 	llamaBenchExtras  = []string{"model_filename", "size", "params", "gpu_info", "cpu_info", "build_commit", "build_number"}
-	llamaBenchTest    = lazy(`^(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: ?@ ?(?:d|pp)(\d+))?$`)
-	llamaBenchRate    = lazy(`^([\d.,]+)(?:[^\d]+([\d.,]+))?$`)
+	llamaBenchTest    = lazy.Regexp(`^(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: ?@ ?(?:d|pp)(\d+))?$`)
+	llamaBenchRate    = lazy.Regexp(`^([\d.,]+)(?:[^\d]+([\d.,]+))?$`)
 )
 
 type llamaBenchReader struct {

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 )
 
-var llamaBenchBuild = lazy(`\bbuild: ([0-9a-f]{6,40}) \(\d+\)`)
+var llamaBenchBuild = lazy.Regexp(`\bbuild: ([0-9a-f]{6,40}) \(\d+\)`)
 
 // readLine follows to the end once it has a header, since warnings may stand between the rows.
 func (b *llamaBenchReader) readLine(l *scan.Line) (follow bool) {

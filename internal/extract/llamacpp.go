@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 )
 
 var samplingTime = detail(lower("sampling_time", "ms"))
@@ -22,9 +23,9 @@ var llamaCpp = format{
 }
 
 var (
-	llamaTiming = lazy(`\b(load|sampling|sample|prompt eval|eval|total) time +=\s*([\d.,]+) ms` +
+	llamaTiming = lazy.Regexp(`\b(load|sampling|sample|prompt eval|eval|total) time +=\s*([\d.,]+) ms` +
 		`(?:\s*/\s*(\d+) (?:tokens|runs)(?:\s*\(\s*(\S+) ms per (?:token|run)(?:,\s*(\S+) tokens per second)?\))?)?`)
-	llamaRates = lazy(`\[ Prompt:\s*(\S+) t/s \| Generation:\s*(\S+) t/s \]`)
+	llamaRates = lazy.Regexp(`\[ Prompt:\s*(\S+) t/s \| Generation:\s*(\S+) t/s \]`)
 )
 
 type llamaCppReader struct {

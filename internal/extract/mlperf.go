@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -41,9 +42,9 @@ type mlperfReader struct {
 }
 
 var (
-	mlperfLabel   = lazy(`([\w./ ]+?(?:\(ns\))?)\s*:\s+(\S+|\w+ Stream)$`)
-	mlperfLatency = lazy(`(?:^|_)(?:(min|max|mean)|(\d+)(?:_(\d*[1-9])?0*)?(?:th)?_percentile)_(?:per_query_|query_)?(latency|first_token_latency|time_to_output_token|time_per_output_token)_ns$`)
-	mlperfRate    = lazy(`(?:^|_)(completed_|scheduled_)?(samples|tokens)_per_sec(?:ond)?$`)
+	mlperfLabel   = lazy.Regexp(`([\w./ ]+?(?:\(ns\))?)\s*:\s+(\S+|\w+ Stream)$`)
+	mlperfLatency = lazy.Regexp(`(?:^|_)(?:(min|max|mean)|(\d+)(?:_(\d*[1-9])?0*)?(?:th)?_percentile)_(?:per_query_|query_)?(latency|first_token_latency|time_to_output_token|time_per_output_token)_ns$`)
+	mlperfRate    = lazy.Regexp(`(?:^|_)(completed_|scheduled_)?(samples|tokens)_per_sec(?:ond)?$`)
 )
 
 func (m *mlperfReader) readSummary(l *scan.Line) (follow bool) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -43,10 +44,10 @@ const ncclRowStart = `(?:^|[\s:])(\d+) +\d+ +([a-z]\w*) +`
 
 var (
 	// The redop and root may each be absent, a collective may have no in-place form, and a time stamp may follow.
-	ncclRow = lazy(ncclRowStart + `(?:([a-z]+) +)?(?:(-?\d+) +)?` +
+	ncclRow = lazy.Regexp(ncclRowStart + `(?:([a-z]+) +)?(?:(-?\d+) +)?` +
 		`([\d.e+]+) +([\d.]+) +([\d.]+) +(\S+) +([\d.e+]+|N/A) +([\d.]+|N/A) +([\d.]+|N/A) +(\S+)`)
-	ncclBrokenRow = lazy(ncclRowStart + `(?:sum|prod|min|max|avg|none|-?\d)`)
-	ncclDevice    = lazy(`\bRank +(\d{1,7}) .*\bPid `)
+	ncclBrokenRow = lazy.Regexp(ncclRowStart + `(?:sum|prod|min|max|avg|none|-?\d)`)
+	ncclDevice    = lazy.Regexp(`\bRank +(\d{1,7}) .*\bPid `)
 )
 
 func (n *ncclReader) read(l *scan.Line) (follow bool) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -29,8 +30,8 @@ var nntrainer = format{
 }
 
 var (
-	nntrainerPhase = lazy(`\b(prefill|generation):\s+(\d+)\s+tokens,\s+([\d.,]+)\s+ms,\s+(\S+)\s+TPS`)
-	nntrainerTotal = lazy(`\b(total|peak memory|Max Resident Set Size|e2e time\]):\s+([\d.,]+)\s+(?:ms|KB)`)
+	nntrainerPhase = lazy.Regexp(`\b(prefill|generation):\s+(\d+)\s+tokens,\s+([\d.,]+)\s+ms,\s+(\S+)\s+TPS`)
+	nntrainerTotal = lazy.Regexp(`\b(total|peak memory|Max Resident Set Size|e2e time\]):\s+([\d.,]+)\s+(?:ms|KB)`)
 )
 
 type nntrainerReader struct {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -29,7 +30,7 @@ var ollama = format{
 	},
 }
 
-var ollamaFigure = lazy(`\b(total|load|prompt eval|eval) (?:duration:\s+(\d[\d.hmµμun]*s)\b|count:\s+(\d+) token\(s\)|rate:\s+(\S+) tokens/s)`)
+var ollamaFigure = lazy.Regexp(`\b(total|load|prompt eval|eval) (?:duration:\s+(\d[\d.hmµμun]*s)\b|count:\s+(\d+) token\(s\)|rate:\s+(\S+) tokens/s)`)
 
 func readOllamaLine(b *block, text []byte) {
 	for _, m := range ollamaFigure().FindAllSubmatch(text, -1) {

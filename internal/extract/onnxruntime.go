@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -31,7 +32,7 @@ var onnxRuntime = format{
 }
 
 var (
-	onnxLine = lazy(`(Session creation time cost|First inference time cost|Average inference time cost|Number of inferences per second|` +
+	onnxLine = lazy.Regexp(`(Session creation time cost|First inference time cost|Average inference time cost|Number of inferences per second|` +
 		`Peak working set size|(?:Min|Max|P\d+) Latency)(?: total)?(?::| is) *([\d.e+-]+) ?(ms|s|bytes)?`)
 	onnxMetrics = map[string]result.Metric{
 		"Session creation time cost": loadTime, "First inference time cost": firstInferenceTime, "Average inference time cost": inferenceTime,

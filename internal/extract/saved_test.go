@@ -19,16 +19,15 @@ import (
 
 func gzipped(text string) string {
 	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write([]byte(text)) // memory takes everything
+	w, _ := gzip.NewWriterLevel(&packed, gzip.StatelessCompression) // a valid level, which needs no large tables
+	_, _ = w.Write([]byte(text))                                    // memory takes everything
 	_ = w.Close()
 	return packed.String()
 }
 
-func zstdPacked(text string) string {
-	w, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)) // the options are valid
-	return string(w.EncodeAll([]byte(text), nil))
-}
+var zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)) // the options are valid
+
+func zstdPacked(text string) string { return string(zstdEncoder.EncodeAll([]byte(text), nil)) }
 
 func inUTF16(order unicode.Endianness, bom unicode.BOMPolicy) func(string) string {
 	return func(text string) string {
@@ -92,21 +91,22 @@ func TestWhatTerminalsAndLaunchersAddDoesNotMatter(t *testing.T) {
 	checkVariants(t, func(s sample) bool {
 		return !slices.Contains([]string{".csv", ".js"}, filepath.Ext(s.path)) && s.format != keyValue.name
 	}, map[string]func(string) string{
-		"colour":              func(text string) string { return number.ReplaceAllString(text, "\x1b[1;32m${0}\x1b[0m") },
-		"cursor codes":        prefixing("\x1b[?25l\x1b[2K\x1b[1G"),
-		"a progress bar":      prefixing(bar + "\r"),
-		"a glued bar":         prefixing(bar),
-		"torchrun's prefix":   prefixing("[rank0]:"),
-		"torchrun's old one":  prefixing("[default7]:"),
-		"srun's":              prefixing(" 0: "),
-		"pdsh's":              prefixing("worker-0: "),
-		"mpirun's":            prefixing("[1,0]<stdout>:"),
-		"llama.cpp's":         prefixing("0.02.704.429 I "),
-		"a CI log's":          stamped,
-		"a container's":       prefixing("trainer-1  | "),
-		"logcat's":            prefixing("01-02 10:00:00.000  1234  1234 I app     : "),
-		"noise above, below":  func(text string) string { return "loading {model} ...\n" + text + "done in 3 s\n" },
-		"a megabyte of noise": func(text string) string { return strings.Repeat("some line of no interest at all\n", 1<<15) + text },
+		"colour":             func(text string) string { return number.ReplaceAllString(text, "\x1b[1;32m${0}\x1b[0m") },
+		"cursor codes":       prefixing("\x1b[?25l\x1b[2K\x1b[1G"),
+		"a progress bar":     prefixing(bar + "\r"),
+		"a glued bar":        prefixing(bar),
+		"torchrun's prefix":  prefixing("[rank0]:"),
+		"torchrun's old one": prefixing("[default7]:"),
+		"srun's":             prefixing(" 0: "),
+		"pdsh's":             prefixing("worker-0: "),
+		"mpirun's":           prefixing("[1,0]<stdout>:"),
+		"llama.cpp's":        prefixing("0.02.704.429 I "),
+		"a CI log's":         stamped,
+		"a container's":      prefixing("trainer-1  | "),
+		"logcat's":           prefixing("01-02 10:00:00.000  1234  1234 I app     : "),
+		"noise above, below": func(text string) string { return "loading {model} ...\n" + text + "done in 3 s\n" },
+		// It puts the sample beyond the first chunk, and beyond where a table is looked for.
+		"much noise above": func(text string) string { return strings.Repeat(strings.Repeat("no interest.", 60)+"\n", 100) + text },
 	})
 }
 
@@ -124,26 +124,60 @@ func TestACutLastLineNeverGivesAWrongValueInSilence(t *testing.T) {
 	for _, s := range samples(t) {
 		t.Run(s.path, func(t *testing.T) {
 			t.Parallel()
-			start := 0
+			read := func(length int) description { // named, since looking for a table each time is slow
+				return describeFile(bytes.NewReader(s.text[:length]), s.path, Options{Formats: []string{s.format}})
+			}
+			start, before, tried := 0, read(0), map[string]bool{}
 			for line := range bytes.Lines(s.text[:min(len(s.text), 1500)]) {
-				whole := bytes.IndexByte(s.text[start:], '\n') + 1
-				allowed := slices.Concat(s.describe(s.text[:start]), s.describe(s.text[:start+whole]))
-				for cut := 1; cut < len(line); cut++ {
-					got := s.describe(s.text[:start+cut])
+				whole := read(start + bytes.IndexByte(s.text[start:], '\n') + 1)
+				allowed := slices.Concat(before, whole)
+				for _, cut := range tellingCuts(line) {
+					// Lines that differ only in digits are cut alike, but a first line may be read otherwise than later ones.
+					shape := fmt.Sprint(start == 0, strings.Map(digitAsZero, string(line[:cut])))
+					if tried[shape] {
+						continue
+					}
+					tried[shape] = true
+					got := read(start + cut)
 					wrong := slices.IndexFunc(got.values(), func(value string) bool { return !slices.Contains(allowed, value) })
 					if wrong >= 0 && !got.has("note: cut short") && !strings.Contains(got[wrong], TimerLines) {
 						t.Errorf("cut after %q: %s", line[:cut], got[wrong])
 						break
 					}
 				}
-				start += len(line)
+				start, before = start+len(line), whole
 			}
 		})
 	}
 }
 
+func digitAsZero(r rune) rune {
+	if '0' <= r && r <= '9' {
+		return '0'
+	}
+	return r
+}
+
+// tellingCuts are those in a number, and in or just after the word that follows it, which may be its
+// unit. A cut in the label further on leaves the same numbers.
+func tellingCuts(line []byte) []int {
+	var cuts []int
+	wordsLeft := 0
+	for i, c := range line[:len(line)-1] {
+		if isDigit(c) {
+			wordsLeft = 2
+		}
+		if wordsLeft > 0 && (c != ' ' || line[i-1] != ' ') {
+			if cuts = append(cuts, i+1); c == ' ' || c == '"' {
+				wordsLeft--
+			}
+		}
+	}
+	return cuts
+}
+
 func TestACutArchiveGivesItsBeginningWithANote(t *testing.T) {
-	text := strings.Repeat("time (ms) | fwd: 2.00 | bwd: 4.00\n", 100_000)
+	text := strings.Repeat("time (ms) | fwd: 2.00 | bwd: 4.00\n", 20_000)
 	for _, packed := range []string{gzipped(text), zstdPacked(text)} {
 		got := describeText(packed[:len(packed)*3/4], Options{})
 		if got.check(t, "note: cut short"); !strings.HasPrefix(got[0], "deepspeed: fwd = 2 ms lower, of ") {

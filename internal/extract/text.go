@@ -3,20 +3,13 @@ package extract
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"steadybench/internal/unit"
 )
-
-// lazy compiles an expression on first use, so that starting the program costs nothing.
-func lazy(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix

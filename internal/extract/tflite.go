@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -34,9 +35,9 @@ type tfliteReader struct {
 }
 
 var (
-	tfliteOption = lazy(`([A-Z][a-z][\w -]*?)\s*: \[(.*)\]\s*$`)
+	tfliteOption = lazy.Regexp(`([A-Z][a-z][\w -]*?)\s*: \[(.*)\]\s*$`)
 	// LiteRT's own benchmark_model has a line per figure, in ms.
-	liteRTFigure  = lazy(`(?:^|[:\]] ?)(Model initialization|Warmup \(first\)|Warmup \(avg\)|Inference \(avg\)): +([\d.]+) ms( \(\d+ runs\))?`)
+	liteRTFigure  = lazy.Regexp(`(?:^|[:\]] ?)(Model initialization|Warmup \(first\)|Warmup \(avg\)|Inference \(avg\)): +([\d.]+) ms( \(\d+ runs\))?`)
 	liteRTMetrics = map[string]result.Metric{
 		"Model initialization": loadTime, "Warmup (first)": firstInferenceTime, "Warmup (avg)": warmupTime, "Inference (avg)": inferenceTime,
 	}

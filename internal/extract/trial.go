@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/unit"
 )
@@ -36,7 +37,7 @@ func (in *input) trial() *trial { return in.trials[len(in.trials)-1] }
 
 var (
 	trialMarks  = []string{"] pin_memory=", "(MASTER_PORT="}
-	trialHeader = lazy(`\[Trial (\d{1,9})\]((?:,? +\w+=[^\s,]+)+)`)
+	trialHeader = lazy.Regexp(`\[Trial (\d{1,9})\]((?:,? +\w+=[^\s,]+)+)`)
 )
 
 // startTrialAt starts a trial if the line is a header.

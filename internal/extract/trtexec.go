@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -30,9 +31,9 @@ var (
 		"GPU Compute Time": detail(lower("gpu_compute_time", "ms")), "Enqueue Time": detail(lower("enqueue_time", "ms")),
 		"H2D Latency": detail(lower("h2d_latency", "ms")), "D2H Latency": detail(lower("d2h_latency", "ms")),
 	}
-	trtexecLine       = lazy(`((?:H2D |D2H |End-to-End Host )?Latency|Enqueue Time|GPU Compute Time): min = .*?, mean = (\S+) ms`)
-	trtexecPercentile = lazy(`(?:(median)|percentile\(([\d.]+)%\)) = (\S+) ms`)
-	trtexecThroughput = lazy(`\b[Tt]hroughput: (\S+) qps`)
+	trtexecLine       = lazy.Regexp(`((?:H2D |D2H |End-to-End Host )?Latency|Enqueue Time|GPU Compute Time): min = .*?, mean = (\S+) ms`)
+	trtexecPercentile = lazy.Regexp(`(?:(median)|percentile\(([\d.]+)%\)) = (\S+) ms`)
+	trtexecThroughput = lazy.Regexp(`\b[Tt]hroughput: (\S+) qps`)
 )
 
 type trtexecReader struct {

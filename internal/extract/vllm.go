@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"steadybench/internal/extract/scan"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 )
 
@@ -59,10 +60,10 @@ var (
 	vllmArguments = []string{"model", "dataset_name", "request_rate", "max_concurrency", "burstiness", "num_prompts",
 		"random_input_len", "random_output_len", "random_range_ratio", "random_prefix_len", "sharegpt_output_len"}
 
-	vllmLabel      = lazy(`([A-Z][A-Za-z0-9. ]*(?:\([\w/%]+\))?):\s+(\S+)(?: RPS\.?)?\s*$`)
-	vllmLatency    = lazy(`^(mean|median|max|std|p\d+(?:_\d+)?)_(ttft|tpot|itl|e2el|e2e_latency)_ms$`)
-	vllmArgument   = lazy(`\b(\w+)=('[^']*'|[\w.]+)`)
-	vllmThroughput = lazy(`Throughput: (\S+) requests/s, (\S+) (?:total )?tokens/s(?:, (\S+) output tokens/s)?`)
+	vllmLabel      = lazy.Regexp(`([A-Z][A-Za-z0-9. ]*(?:\([\w/%]+\))?):\s+(\S+)(?: RPS\.?)?\s*$`)
+	vllmLatency    = lazy.Regexp(`^(mean|median|max|std|p\d+(?:_\d+)?)_(ttft|tpot|itl|e2el|e2e_latency)_ms$`)
+	vllmArgument   = lazy.Regexp(`\b(\w+)=('[^']*'|[\w.]+)`)
+	vllmThroughput = lazy.Regexp(`Throughput: (\S+) requests/s, (\S+) (?:total )?tokens/s(?:, (\S+) output tokens/s)?`)
 )
 
 func servingLatency(statistic, kind string) result.Metric {

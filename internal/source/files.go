@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"steadybench/internal/extract"
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/textfile"
 )
@@ -133,8 +133,8 @@ func (r Reader) filesUnder(folder string) ([]string, error) {
 	return names, nil
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = lazy.Regexp(`\d+`)
 
 func padNumbers(name string) string {
-	return number.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%020s", digits) })
+	return number().ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%020s", digits) })
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"steadybench/internal/lazy"
 	"steadybench/internal/result"
 	"steadybench/internal/store"
 )
@@ -92,8 +92,8 @@ type search struct {
 }
 
 var (
-	latestReference = regexp.MustCompile(`^latest(?:(~)(\d{0,9}))?$`)
-	uidReference    = regexp.MustCompile(`^[0-9a-fA-F]{4,}$`)
+	latestReference = lazy.Regexp(`^latest(?:(~)(\d{0,9}))?$`)
+	uidReference    = lazy.Regexp(`^[0-9a-fA-F]{4,}$`)
 )
 
 // shortestDigitUID keeps a mistyped id from being taken for the start of a UID.
@@ -108,7 +108,7 @@ func (s *search) resolve(ctx context.Context, source string) ([]int64, error) {
 		s.filter.Tags = result.Params{{Name: tag, Value: value}}
 		return s.matches(ctx, s.filter)
 	}
-	if match := latestReference.FindStringSubmatch(name); match != nil {
+	if match := latestReference().FindStringSubmatch(name); match != nil {
 		back, err := strconv.Atoi(match[2])
 		if err != nil {
 			back = len(match[1]) // a bare ~ is one step, as in git
@@ -125,7 +125,7 @@ func (s *search) resolve(ctx context.Context, source string) ([]int64, error) {
 			return nil, nil
 		}
 	}
-	if uidReference.MatchString(name) {
+	if uidReference().MatchString(name) {
 		return s.byUID(ctx, strings.ToLower(name))
 	}
 	return nil, errors.New("a stored experiment is @latest, @latest~1, @12, @UID or @TAG=VALUE; for a file of that name, write ./" + source)
