@@ -25,7 +25,7 @@ tidy() {
 			{ kill -s KILL -- "-$group"; kill -s KILL $(tagged "$tag"); }
 	done 2>/dev/null
 	[ -s "$1/partial" ] && rm -f -- "$(cat "$1/partial")"
-	rm -rf "$1"
+	rm -rf "$1" 2>/dev/null || { find "$1" -type d -exec chmod u+rwx {} \; ; rm -rf "$1"; }
 }
 `
 

@@ -39,8 +39,8 @@ func newOwnFolder(parent, prefix string) (*ownFolder, error) {
 }
 
 func (f *ownFolder) remove() error {
-	err := os.RemoveAll(f.dir)
+	_ = os.RemoveAll(f.dir) // quicker than the keeper, which also copes with read-only folders
 	f.lifeline.Close()
-	_ = f.keeper.Wait() // it has nothing left to do
-	return err
+	_ = f.keeper.Wait() // what it has left is reported below
+	return os.RemoveAll(f.dir)
 }
