@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"steadybench/internal/render"
 	"steadybench/internal/result"
@@ -68,14 +69,15 @@ func outliveClosedPipes() { signal.Notify(closedPipes, syscall.SIGPIPE) }
 var closedPipes = make(chan os.Signal, 1)
 
 // interruptible returns a context that ends on Ctrl-C, SIGTERM or a closed terminal, for commands
-// that have something to put back. A second signal ends the process at once.
+// that have something to put back. Another signal, a second later or more, ends the process at once.
 func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(parent, signals...)
-	context.AfterFunc(ctx, stop)
+	// timeout and sudo deliver one signal twice, which must not pass for a second one.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	return ctx, stop
 }
 

@@ -54,7 +54,7 @@ const (
 	// Lost means that the target or the scheduler went away. The run is still owed, and counts as
 	// failed until a later attempt of the same round replaces it.
 	Lost Status = "lost"
-	// Discarded is a throttled attempt that is repeated. It counts as neither good nor failed.
+	// Discarded is an attempt that heat or Ctrl-Z spoiled, and that is repeated. It counts as neither good nor failed.
 	Discarded Status = "discarded"
 )
 

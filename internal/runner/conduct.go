@@ -64,6 +64,7 @@ type Conductor struct {
 // Conduct closes the crew. When the experiment has an ID afterwards, its runs are worth printing,
 // whatever the error.
 func (c *Conductor) Conduct(ctx context.Context, crew Crew) error {
+	noticeSuspensions()
 	x := c.Experiment
 	err := c.start(ctx, crew)
 	if err == nil {

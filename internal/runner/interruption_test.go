@@ -1,3 +1,5 @@
+//go:build linux
+
 package runner_test
 
 import (
@@ -46,4 +48,26 @@ adb "$@" && echo "$5" >pushed && kill -9 $PPID`)
 		partial := filepath.Base(strings.TrimSpace(p.Read("pushed")))
 		rig.Eventually(t, partial+" is gone", func() bool { return phones[0].Read(partial) == "" })
 	})
+}
+
+func TestARunThatEndsDuringCtrlZIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t)
+	// The first attempt stops steadybench, and leaves behind what wakes it once the attempt has ended.
+	p.Write("attempt", `[ -e again ] && exit
+touch again; kill -TSTP $PPID
+until grep -q ') T ' /proc/$PPID/stat; do sleep 0.01; done
+(until grep -q ') Z ' /proc/$$/stat; do sleep 0.01; done; kill -CONT $PPID) &`)
+	ran := p.Run(0, "run", "-c", "sh attempt", "-r", "1", "--format", "json").Says("was suspended")
+	if got := ran.Summaries("wall_time", 1)[0]; got.Runs != 1 || got.Failed != 0 {
+		t.Errorf("got %d good runs and %d failed, want the second attempt alone", got.Runs, got.Failed)
+	}
+}
+
+func TestASignalThatArrivesTwiceStillEndsInOrder(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t)
+	p.Write("suite.yaml", `teardown: kill -TERM $PPID; sleep 0.1
+benchmarks: [{command: "kill -TERM $PPID; sleep 60"}]`)
+	p.Run(130, "run", "suite.yaml")
 }

@@ -60,11 +60,17 @@ func (r *run) execSteps(ctx context.Context, commands []target.Command) error {
 		if limit > 0 {
 			command.Timeout = max(limit-r.spent(), time.Millisecond)
 		}
+		began := time.Now()
 		exit, err := r.target.Exec(ctx, command)
 		if err != nil {
 			return err
 		}
 		r.steps = append(r.steps, stepOutput{name: name, exit: exit})
+		// A remote target has its own clock, but the time limit is kept here.
+		if (r.local || exit.TimedOut) && endedUnseen(began) {
+			r.execution.Status, r.execution.Reason = result.Discarded, "it ended while steadybench was suspended, and so is repeated"
+			return nil
+		}
 		if reason := describeExit(exit, limit); reason != "" {
 			r.fail(inStep(name, reason), tail(exit.Stdout, exit.Stderr))
 			if exit.TimedOut {
