@@ -93,7 +93,7 @@ func markBest(samples []Sample, summaries []result.Summary) {
 			rivals[key] = append(rivals[key], s)
 		}
 	}
-	for key, cases := range rivals {
+	for key, cases := range joinLoneCases(rivals) {
 		var means stats.Moments
 		for _, s := range cases {
 			means.Add(float64(s.Mean))
@@ -106,4 +106,20 @@ func markBest(samples []Sample, summaries []result.Summary) {
 			s.Best = means.Min != means.Max && float64(s.Mean) == best
 		}
 	}
+}
+
+// joinLoneCases makes the benchmarks rivals where none has several cases: the table then differs in nothing else.
+func joinLoneCases(rivals map[contest][]*result.Summary) map[contest][]*result.Summary {
+	swept := map[result.Metric]bool{}
+	for key, cases := range rivals {
+		swept[key.metric] = swept[key.metric] || len(cases) > 1
+	}
+	joined := map[contest][]*result.Summary{}
+	for key, cases := range rivals {
+		if !swept[key.metric] {
+			key.benchmark = ""
+		}
+		joined[key] = append(joined[key], cases...)
+	}
+	return joined
 }

@@ -123,3 +123,12 @@ func TestBenchmarksAreRivalsOnlyWhenRunOrTimedAsSuch(t *testing.T) {
 		}
 	}
 }
+
+func TestBenchmarksOfOneCaseEachAreRivals(t *testing.T) {
+	summaries := summariesOf(t, rt.One([]result.Execution{
+		rt.Good(rt.Case("slow"), 1, result.Single(rt.Latency, 2)), rt.Good(rt.Case("fast"), 1, result.Single(rt.Latency, 1)),
+	}), analyze.Selection{})
+	if summaries[0].Best || !summaries[1].Best {
+		t.Errorf("best is %v for slow and %v for fast", summaries[0].Best, summaries[1].Best)
+	}
+}
