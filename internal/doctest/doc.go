@@ -4,5 +4,6 @@
 // the reader's own files, of testdata/. A comment on the line before a block changes that:
 //
 //	<!-- exit 1 -->                the block ends with this status
+//	<!-- needs git -->             without that program, the rest of the page skips
 //	<!-- not run: needs a GPU -->  only its commands and flags are checked
 package doctest

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"steadybench/internal/clitest"
+	"steadybench/internal/testenv"
 )
 
 func TestEveryShellExampleRuns(t *testing.T) {
@@ -18,6 +19,9 @@ func TestEveryShellExampleRuns(t *testing.T) {
 		for _, b := range p.blocks {
 			if b.language != "sh" || strings.HasPrefix(b.comment, "not run: ") {
 				continue
+			}
+			if program, ok := strings.CutPrefix(b.comment, "needs "); ok {
+				testenv.Program(t, program)
 			}
 			status, _ := strconv.Atoi(strings.TrimPrefix(b.comment, "exit ")) // 0 without such a comment
 			project.StartCommand(project.Shell(b.text)).Finish().Exits(status)
