@@ -63,6 +63,8 @@ func TestColumnsThatMayBeMistakenGetANote(t *testing.T) {
 	describeCSV("threads,time_ms\n1,100\n2,50\n").check(t, "note: add --params threads")
 	describeCSV("threads,time_ms\n1,100\n2,50\n", "threads").check(t, "no note")
 	describeCSV("n_prompt,n_gen,speed,stddev_ts\n512,0,90,1\n").check(t, "note: looks like llama-bench")
+	describeCSV("test,t/s\nmine,90\n").check(t, "csv test=mine: t/s = 90 tok/s higher")
+	describeCSV("backend,test,t/s\nCPU,tg8,90 ± 1\n").check(t, "llama-bench test=tg8: generation_tps = 90 tok/s higher")
 	describeCSV("N Prompt,N Gen,Avg TS\n512,0,90\n").check(t, "llama-bench test=pp512: prefill_tps = 90 tok/s higher")
 }
 

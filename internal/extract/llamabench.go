@@ -20,7 +20,7 @@ var llamaBench = format{
 	marks:   []string{"| backend", "| Backend", "build_commit,"},
 	claims:  func(d *document) bool { return d.has("avg_ts", "n_prompt") || d.has("build_commit", "build_number") },
 	claimsTable: func(t *table) bool {
-		return t.has("avg_ts", "n_prompt", "n_gen") || t.delimiter != '|' && t.has("test", "t/s")
+		return t.has("avg_ts", "n_prompt", "n_gen") || t.delimiter != '|' && t.has("backend", "test", "t/s")
 	},
 	open: func(s *sink) reader {
 		b := &llamaBenchReader{sink: s}

@@ -71,9 +71,10 @@ func splitMegatronCell(cell []byte) (label, number []byte) {
 		i = bytes.IndexByte(cell, '=')
 	}
 	if i < 0 {
-		i = bytes.LastIndexByte(trimEnd(cell), ' ')
+		number, _ = bytes.CutPrefix(skipSpaces(cell), []byte("lm loss "))
+		return cell[:len(cell)-len(number)], number
 	}
-	return cell[:max(i, 0)], cell[i+1:]
+	return cell[:i], cell[i+1:]
 }
 
 func (m *megatronReader) cell(label []byte) *megatronCell {
