@@ -1,6 +1,9 @@
 package unit
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Dimension is the kind of thing that a unit counts. Units convert only within one.
 type Dimension string
@@ -61,7 +64,8 @@ func Canonical(spelling string) string {
 		if over = Canonical(over); over == "" {
 			over = "1"
 		}
-		return strings.TrimSuffix(over, "/s") + "/" + Canonical(under)
+		spelling = strings.TrimSuffix(over, "/s") + "/" + Canonical(under)
+		return cmp.Or(spellings[strings.ToLower(spelling)], spelling) // "t/sec" has become "t/s"
 	}
 	return spelling
 }

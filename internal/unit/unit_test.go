@@ -104,7 +104,7 @@ func TestUnitsConvertOnlyWithinADimension(t *testing.T) {
 }
 
 func FuzzAnySpellingOfAUnitSettles(f *testing.F) {
-	for _, seed := range []string{"tokens/sec", "µs", "/s", "t/s", "a/b/c", "kB"} {
+	for _, seed := range []string{"tokens/sec", "µs", "/s", "t/s", "t/sec", "a/b/c", "kB"} {
 		f.Add(seed, 1234.5)
 	}
 	f.Fuzz(func(t *testing.T, spelling string, value float64) {

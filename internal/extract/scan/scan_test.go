@@ -102,8 +102,8 @@ func FuzzTheIndexFindsWhatAPlainSearchDoes(f *testing.F) {
 		if bytes.IndexByte(cleaned, escape) >= 0 || bytes.Count(cleaned, newline) < bytes.Count(text, newline) {
 			t.Fatalf("cleaned to %q", cleaned)
 		}
-		plain := strings.ReplaceAll(string(cleaned), "\r", "")
-		if got, want := found(t, plain, true), naively(plain); len(plain) < MaxLine && !slices.Equal(got, want) {
+		plain := strings.ReplaceAll(string(cleaned), "\r", "") // a no-break space may now be in a line without quotes
+		if got, want := found(t, plain, true), naively(string(clean([]byte(plain)))); len(plain) < MaxLine && !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
