@@ -122,7 +122,7 @@ func TestTheRecipesGateARequestAndKeepAHistory(t *testing.T) {
 			build(slow, harmless, 0, "same")
 			build(fast, slow, 1, "| **regressed** |")
 			for range 5 {
-				build("", fast, 0, "| ms")
+				build("", fast, 0, "| **ms** |")
 			}
 			build("", slow, 1, "steadybench bisect "+fast[:8]+" "+slow[:8]+" suite.yaml")
 		})
