@@ -28,11 +28,10 @@ func newCapture(name string, from io.Reader) (*capture, error) {
 	if err != nil || len(head) < memoryLimit {
 		return c, err
 	}
-	file, err := os.CreateTemp("", "steadybench-output-")
+	file, err := target.NamelessFile("")
 	if err != nil {
 		return c, err
 	}
-	_ = os.Remove(file.Name()) // so that not even kill -9 leaves it behind
 	c.file, c.content = file, file
 	c.size, err = io.Copy(file, io.MultiReader(bytes.NewReader(head), from))
 	return c, err

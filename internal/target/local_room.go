@@ -18,7 +18,7 @@ func (l *local) checkOutputFitted(exit Exit) error {
 	if suspect := endsAtEdge(stdout) || endsAtEdge(stderr) || stdout+stderr == 0 && l.isShortOfRoom(); !suspect {
 		return nil
 	}
-	probe, err := namelessFile(l.dir)
+	probe, err := NamelessFile(l.dir)
 	if err == nil {
 		_, err = probe.Write(make([]byte, 128*block))
 		probe.Close()

@@ -24,7 +24,7 @@ func (r *remote) Get(ctx context.Context, file string) (io.ReadCloser, error) {
 	if cause := map[int]error{1: fs.ErrNotExist, 2: errors.New("not a plain file"), 3: fs.ErrPermission}[answer.Code]; cause != nil {
 		return nil, &fs.PathError{Op: "open", Path: file, Err: cause}
 	}
-	copied, err := namelessFile("")
+	copied, err := NamelessFile("")
 	if err == nil {
 		err = r.download(ctx, "cat "+quoted, copied)
 	}

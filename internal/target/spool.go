@@ -18,7 +18,7 @@ type spool struct {
 func (s *spool) reset(dir string) error {
 	if s.file == nil || s.shared {
 		s.close()
-		file, err := namelessFile(dir)
+		file, err := NamelessFile(dir)
 		*s = spool{file: file}
 		return err
 	}
@@ -42,8 +42,8 @@ func (s *spool) close() {
 	}
 }
 
-// namelessFile opens a file for appending that vanishes when it is closed, however we end.
-func namelessFile(dir string) (*os.File, error) {
+// NamelessFile opens a file for appending that vanishes when it is closed, however we end.
+func NamelessFile(dir string) (*os.File, error) {
 	named, err := os.CreateTemp(dir, "steadybench-output-")
 	if err != nil {
 		return nil, err
