@@ -8,7 +8,10 @@ import (
 	"steadybench/internal/result"
 )
 
-var throughput = higher("throughput", "1/s")
+var (
+	throughput     = higher("throughput", "1/s")
+	onnxPeakMemory = detail(lower("peak_memory", "B"))
+)
 
 var onnxRuntime = format{
 	name:    "onnxruntime",
@@ -16,7 +19,7 @@ var onnxRuntime = format{
 	about:   "onnxruntime_perf_test",
 	metrics: []result.Metric{
 		inferenceTime, detail(throughput), loadTime, firstInferenceTime,
-		detail(lower("p50_latency", "ms")), detail(lower("p99_latency", "ms")), detail(lower("peak_memory", "B")),
+		detail(lower("p50_latency", "ms")), detail(lower("p99_latency", "ms")), onnxPeakMemory,
 	},
 	marks: []string{"Session creation time cost", "inference time cost"},
 	open: func(s *sink) reader {
@@ -36,7 +39,7 @@ var (
 		`Peak working set size|(?:Min|Max|P\d+) Latency)(?: total)?(?::| is) *([\d.e+-]+) ?(ms|s|bytes)?`)
 	onnxMetrics = map[string]result.Metric{
 		"Session creation time cost": loadTime, "First inference time cost": firstInferenceTime, "Average inference time cost": inferenceTime,
-		"Number of inferences per second": detail(throughput), "Peak working set size": detail(lower("peak_memory", "B")),
+		"Number of inferences per second": detail(throughput), "Peak working set size": onnxPeakMemory,
 	}
 )
 
